@@ -1,0 +1,28 @@
+"""The errors glovebench raises on purpose. Each message is one line that says what to do."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class GlovebenchError(Exception):
+    """Root of our errors. The command line prints the message and exits with status 2."""
+
+
+class InputError(GlovebenchError):
+    """A file, option or value that the user gave cannot be used."""
+
+
+class LinkError(GlovebenchError):
+    """A port or device cannot be opened, or does not behave as a glove."""
+
+
+def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for a name that is not among `valid`, offering the nearest one."""
+    choices = list(valid)
+    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0.5)
+    if nearest:
+        return InputError(f"unknown {what} {name!r}: did you mean {nearest[0]!r}?")
+    shown = ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")
+    return InputError(f"unknown {what} {name!r}: choose from {shown}")

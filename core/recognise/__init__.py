@@ -1,0 +1,1 @@
+"""Frames to words: datasets, training and streaming recognisers."""

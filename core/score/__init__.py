@@ -1,0 +1,1 @@
+"""How well words and takes were recognised."""

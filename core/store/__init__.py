@@ -1,0 +1,1 @@
+"""Stored files. The only part of core that touches the disk."""

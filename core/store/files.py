@@ -1,0 +1,62 @@
+"""Reading and writing whole files, with errors that name the file."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from glovebench.core.errors import InputError
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def about(path: PathLike) -> Iterator[None]:
+    """Turn what goes wrong with a file into one line that starts with its name."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except (InputError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        message = str(error).removeprefix(f"{path}: ")
+        raise InputError(f"{path}: {message}") from error
+
+
+def refuse_overwrite(path: PathLike, force: bool) -> None:
+    if not force and Path(path).exists():
+        raise InputError(f"{path} exists: choose another name, or pass --force to replace it")
+
+
+def write_atomically(path: PathLike, data: bytes) -> None:
+    """Leave either the old file or the whole new one, whatever happens."""
+    target = Path(path)
+    with about(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{os.getpid()}.partial")
+        try:
+            partial.write_bytes(data)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    with about(path):
+        return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+
+
+def check_version(found: object, newest: int) -> None:
+    """Refuse a stored format that this release does not know."""
+    if found not in range(1, newest + 1):
+        raise InputError(
+            f"format version {found!r} is not one this glovebench reads (1 to {newest}): upgrade it"
+        )

@@ -1,0 +1,1 @@
+"""The binary protocol and the text formats: bytes to samples and back."""

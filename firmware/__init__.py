@@ -1,0 +1,1 @@
+"""The reference firmware, its build and its emulator."""

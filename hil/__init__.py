@@ -1,0 +1,1 @@
+"""Hardware in the loop: sources, checks and the pytest plugin."""

@@ -1,0 +1,1 @@
+"""Everything a SOURCE string can open."""
