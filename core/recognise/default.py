@@ -1,0 +1,195 @@
+"""The default method: a per-step scorer finds the signs, and a take classifier helps name them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
+from itertools import islice
+
+import numpy as np
+
+from glovebench.core.recognise.contract import Recogniser, Word
+from glovebench.core.recognise.corpus import Corpus, Example
+from glovebench.core.recognise.joins import NO_SIGN, Joiner, standardise
+from glovebench.core.recognise.kernel import KernelRidge, summarise
+from glovebench.core.recognise.model import Tensors
+from glovebench.core.recognise.network import Network, log_softmax
+from glovebench.core.recognise.scorer import Scorer, ScoreStream
+from glovebench.core.recognise.spans import Grammar, SpanDecoder, StepSpan
+from glovebench.core.recognise.windows import Windows
+from glovebench.core.stream.frames import Frames
+
+_PHASES = 3
+_PENALTY = 4.0
+_SETTLE_STEPS = 2
+_SHARPNESS = 10.0  # from ridge scores to log odds
+_MIN_SUPPORT = 0.15
+_TAKE_ROWS = 6000
+_ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class DefaultEngine:
+    """`classifiers` holds one for raw rows, then one for calibrated rows if signers differ."""
+
+    centre: np.ndarray
+    gain: np.ndarray
+    classifiers: tuple[KernelRidge, ...]
+    scorer: Scorer
+    grammar: Grammar
+    longest_steps: int
+
+    @classmethod
+    def fit(cls, corpus: Corpus, rng: np.random.Generator) -> DefaultEngine:
+        joiner = Joiner(corpus, rng)
+        versions = [corpus.examples]
+        if len(corpus.scalings) > 1 and corpus.reference.ranges:
+            versions.append(tuple(map(corpus.calibrated, corpus.examples)))
+        classifiers = tuple(_fit_classifier(examples, joiner, rng) for examples in versions)
+        windows = Windows.for_signs(corpus.sign_rows(50), corpus.sign_rows(90), corpus.rate_hz)
+        shortest = max(1, int(0.6 * corpus.sign_rows(5) / windows.stride))
+        phases = min(_PHASES, shortest)
+        penalty = _PENALTY * phases / _PHASES
+        grammar = Grammar(len(corpus.labels), phases, shortest // phases, penalty, _SETTLE_STEPS)
+        scorer = Scorer.fit(corpus, joiner, windows, grammar, rng)
+        longest = 8 + int(2 * corpus.sign_rows(100) / windows.stride)
+        return cls(joiner.centre, joiner.gain, classifiers, scorer, grammar, longest)
+
+    def probabilities(self, takes: Sequence[np.ndarray], calibrated: bool) -> np.ndarray:
+        features = summarise([standardise(take, self.centre, self.gain) for take in takes])
+        scores = self.classifiers[-1 if calibrated else 0].scores(features)
+        return np.exp(log_softmax(_SHARPNESS * scores))
+
+    def recogniser(self, labels: Sequence[str], rate_hz: float, calibrated: bool) -> Recogniser:
+        return _Listener(self, self.classifiers[-1 if calibrated else 0], labels, rate_hz)
+
+    def tensors(self) -> Tensors:
+        named = {"centre": self.centre, "gain": self.gain, "longest_steps": self.longest_steps}
+        parts = {
+            "windows": vars(self.scorer.windows),
+            "grammar": asdict(self.grammar),
+            "weights": dict(enumerate(self.scorer.network.weights)),
+            "biases": dict(enumerate(self.scorer.network.biases)),
+            **{f"classifier{n}": vars(each) for n, each in enumerate(self.classifiers)},
+        }
+        for part, values in parts.items():
+            named |= {f"{part}.{name}": value for name, value in values.items()}
+        return {name: np.asarray(value) for name, value in named.items()}
+
+    @classmethod
+    def restore(cls, tensors: Tensors) -> DefaultEngine:
+        def layers(part: str) -> tuple[np.ndarray, ...]:
+            count = sum(name.startswith(f"{part}.") for name in tensors)
+            return tuple(tensors[f"{part}.{depth}"] for depth in range(count))
+
+        classifiers = tuple(
+            KernelRidge(*(tensors[f"{part}.{field.name}"] for field in fields(KernelRidge)))
+            for part in ("classifier0", "classifier1")
+            if f"{part}.centre" in tensors
+        )
+        windows = Windows(int(tensors["windows.stride"]), tensors["windows.edges"])
+        return cls(
+            tensors["centre"],
+            tensors["gain"],
+            classifiers,
+            Scorer(windows, Network(layers("weights"), layers("biases"))),
+            Grammar(*(tensors[f"grammar.{field.name}"].item() for field in fields(Grammar))),
+            int(tensors["longest_steps"]),
+        )
+
+
+def _fit_classifier(
+    examples: Sequence[Example], joiner: Joiner, rng: np.random.Generator
+) -> KernelRidge:
+    """Fit to the takes, to varied copies cut as loosely as a decoder cuts, and to no-sign."""
+    copies = min(max(_TAKE_ROWS // len(examples), 2), 20)
+
+    def takes() -> Iterator[tuple[np.ndarray, int]]:
+        for each in examples:
+            yield joiner.scaled(each.take), each.label
+            for copy in range(copies):
+                early, late = (rng.uniform(-0.15, 0.15, 2) * len(each.sign)).astype(int)
+                cut = each.rows[max(0, each.start + early) : each.stop + late]
+                yield joiner.worn(joiner.scaled(each.take if copy % 3 == 1 else cut)), each.label
+        for _ in range(len(examples) * copies // 10):
+            yield joiner.worn(joiner.no_sign()), NO_SIGN
+
+    features, labels, remaining = [], [], takes()
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        features.append(summarise([rows for rows, _ in batch]))
+        labels += [label for _, label in batch]
+    return KernelRidge.fit(np.concatenate(features), np.array(labels), rng)
+
+
+class _Listener:
+    """Decodes spans, and keeps enough of the recent past to name each one."""
+
+    def __init__(
+        self, engine: DefaultEngine, classifier: KernelRidge, labels: Sequence[str], rate_hz: float
+    ) -> None:
+        self._engine = engine
+        self._classifier = classifier
+        self._labels = labels
+        self._rate_hz = rate_hz
+        self._stride = engine.scorer.windows.stride
+        self._late_steps = 4 * engine.grammar.settle_steps + engine.longest_steps // 8
+        self._restart()
+
+    def _restart(self) -> None:
+        engine = self._engine
+        self._stream = ScoreStream(engine.scorer, len(engine.gain))
+        self._decoder = SpanDecoder(engine.grammar, self._late_steps)
+        self._rows = np.empty((0, len(engine.gain)), np.float32)
+        self._scores = np.empty((0, engine.grammar.states), np.float32)
+        self._dropped_steps = 0
+        self._origin_s = 0.0
+
+    @property
+    def delay_s(self) -> float:
+        ahead = int(self._engine.scorer.windows.edges[-1])
+        return (self._late_steps * self._stride + ahead) / self._rate_hz
+
+    def feed(self, frames: Frames) -> list[Word]:
+        if len(frames) and not len(self._rows):
+            self._origin_s = float(frames.time_s[0])
+        words = []
+        for first in range(0, len(frames), _ROWS_AT_ONCE):
+            values = frames.values[first : first + _ROWS_AT_ONCE]
+            rows = standardise(values, self._engine.centre, self._engine.gain)
+            self._rows = np.concatenate([self._rows, rows])
+            words += self._decode(self._stream.feed(rows))
+        return words
+
+    def flush(self) -> list[Word]:
+        words = self._decode(self._stream.feed(self._rows[:0], final=True))
+        words += self._name(self._decoder.flush())
+        self._restart()
+        return words
+
+    def _decode(self, scores: np.ndarray) -> list[Word]:
+        if not len(scores):
+            return []
+        spent = max(0, len(self._scores) - self._engine.longest_steps - self._late_steps)
+        self._scores = np.concatenate([self._scores[spent:], scores])
+        self._rows = self._rows[spent * self._stride :]
+        self._dropped_steps += spent
+        return self._name(self._decoder.feed(scores))
+
+    def _name(self, spans: list[StepSpan]) -> list[Word]:
+        words = []
+        for span in spans:
+            first = max(span.start, span.stop - self._engine.longest_steps) - self._dropped_steps
+            stop = span.stop - self._dropped_steps
+            rows = self._rows[first * self._stride : stop * self._stride]
+            # One span at a time, because rounding in a batch would depend on the piece size.
+            (ridge,) = self._classifier.scores(summarise([rows]))
+            steps = np.exp(self._scores[first:stop, 1:]).reshape(stop - first, -1, len(ridge))
+            votes = steps.sum(axis=1)
+            odds = log_softmax(_SHARPNESS * ridge + np.log(votes + 1e-4).mean(axis=0))
+            label = int(odds.argmax())
+            if ridge[label] * votes[:, label].mean() >= _MIN_SUPPORT**2:
+                last = (first + self._dropped_steps) * self._stride + len(rows) - 1
+                start_s = self._origin_s + span.start * self._stride / self._rate_hz
+                end_s = self._origin_s + last / self._rate_hz
+                words.append(Word(self._labels[label], start_s, end_s, float(np.exp(odds[label]))))
+        return words

@@ -1,0 +1,142 @@
+"""A trained model: the same face for every method."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from glovebench.core.errors import InputError
+from glovebench.core.recognise.contract import Prediction, Recogniser, Word
+from glovebench.core.stream.calibration import Calibration
+from glovebench.core.stream.frames import Frames
+from glovebench.core.stream.layout import Layout, listed
+from glovebench.core.stream.resample import Resampler, max_hole_s, resample
+
+Tensors = Mapping[str, np.ndarray]
+
+_TAKES_AT_ONCE = 512
+
+
+class Engine(Protocol):
+    """What a method learns. It is given only complete rows, in the model's layout and rate.
+
+    `calibrated` says that they have been moved onto the model's `reference` ranges.
+    """
+
+    def probabilities(self, takes: Sequence[np.ndarray], calibrated: bool) -> np.ndarray:
+        """`[takes, labels]` for `takes[][n, channels]`."""
+
+    def recogniser(self, labels: Sequence[str], rate_hz: float, calibrated: bool) -> Recogniser:
+        """A recogniser for frames without a break, which starts afresh after each `flush`."""
+
+    def tensors(self) -> Tensors:
+        """All that the method's `restore` needs."""
+
+
+class FrameSource(Protocol):
+    """A glove, as far as a model cares."""
+
+    def frames(self, layout: Layout, rate_hz: float, /) -> Iterable[Frames]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`reference` holds the ranges of a typical training signer."""
+
+    layout: Layout
+    rate_hz: float
+    labels: tuple[str, ...]
+    method: str
+    reference: Calibration
+    engine: Engine
+
+    def classify(
+        self, takes: Sequence[Frames], calibration: Calibration | None = None
+    ) -> list[Prediction]:
+        """The label of each take, which holds one sign."""
+        gain, offset = self._scaling(calibration)
+        predictions = []
+        for first in range(0, len(takes), _TAKES_AT_ONCE):
+            batch = [self._rows(t) * gain + offset for t in takes[first : first + _TAKES_AT_ONCE]]
+            for row in self.engine.probabilities(batch, calibration is not None):
+                predictions.append(Prediction(self.labels[row.argmax()], float(row.max())))
+        return predictions
+
+    def recogniser(self, calibration: Calibration | None = None) -> Recogniser:
+        """A recogniser for one stream, of any rate and column order."""
+        inner = self.engine.recogniser(self.labels, self.rate_hz, calibration is not None)
+        return _RawRecogniser(self, inner, *self._scaling(calibration))
+
+    def listen(self, glove: FrameSource, calibration: Calibration | None = None) -> list[Word]:
+        """Every word until the glove's frames end."""
+        recogniser = self.recogniser(calibration)
+        pieces = glove.frames(self.layout, self.rate_hz)
+        return [word for frames in pieces for word in recogniser.feed(frames)] + recogniser.flush()
+
+    def check_fits(self, layout: Layout) -> None:
+        """Refuse an input that lacks one of the model's channels, or may have them misplaced."""
+        if self.layout.is_numbered and layout.is_numbered and len(layout) != len(self.layout):
+            raise InputError(
+                f"the model was trained on {len(self.layout)} unnamed channels and the input has"
+                f" {len(layout)}: use a model made for this glove"
+            )
+        layout.columns(self.layout.names)
+
+    def _rows(self, take: Frames) -> np.ndarray:
+        if take.layout is not self.layout:
+            self.check_fits(take.layout)
+        rows = resample(take, self.layout, self.rate_hz).values
+        if not len(rows):
+            raise InputError("a take has no row with a value in every channel")
+        return rows
+
+    def _scaling(self, calibration: Calibration | None) -> tuple[np.ndarray, np.ndarray]:
+        if calibration is None:
+            return self.reference.onto(self.reference, self.layout)
+        if not any(name in self.layout for name in calibration.ranges):
+            raise InputError(
+                f"the calibration is for {listed(list(calibration.ranges))}, none of which the"
+                " model uses: calibrate this glove"
+            )
+        return calibration.onto(self.reference, self.layout)
+
+
+class _RawRecogniser:
+    """Resamples and calibrates for an engine's recogniser, and flushes it at each break."""
+
+    def __init__(
+        self, model: Model, inner: Recogniser, gain: np.ndarray, offset: np.ndarray
+    ) -> None:
+        self._model = model
+        self._inner = inner
+        self._gain, self._offset = gain, offset
+        self._resampler = Resampler(model.layout, model.rate_hz)
+        self._checked = model.layout
+
+    @property
+    def delay_s(self) -> float:
+        # The resampler holds rows back while a hole may still be bridged.
+        return self._inner.delay_s + max_hole_s(self._model.rate_hz)
+
+    def feed(self, frames: Frames) -> list[Word]:
+        if not len(frames):
+            return []
+        if frames.layout is not self._checked:
+            self._model.check_fits(frames.layout)
+            self._checked = frames.layout
+        return self._hear(self._resampler.feed(frames))
+
+    def flush(self) -> list[Word]:
+        return self._hear(self._resampler.flush()) + self._inner.flush()
+
+    def _hear(self, frames: Frames) -> list[Word]:
+        words = []
+        for run in frames.runs():
+            if run.breaks[0]:
+                words += self._inner.flush()
+            values = run.values * self._gain + self._offset
+            words += self._inner.feed(Frames(run.layout, run.time_s, values, run.breaks))
+        return words

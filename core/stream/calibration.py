@@ -1,0 +1,102 @@
+"""How far one wearer's sensors travel, measured from unlabelled motion."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from glovebench.core.errors import InputError
+from glovebench.core.stream.frames import Frames
+from glovebench.core.stream.layout import Channel, Layout, listed
+
+_PERCENTILES = (2, 98)
+_MEDIAN_ROWS = 5  # removes spikes of one or two frames
+_MIN_NOISE_STEPS = 5  # white noise alone spans 2 of its mean steps after the median
+_MIN_SHARE_OF_LIMITS = 0.01
+_MIN_SHARE_OF_PEERS = 0.05
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The (low, high) readings of one wearer, by channel name."""
+
+    ranges: Mapping[str, tuple[float, float]]
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in self.ranges.items():
+            if not (math.isfinite(low) and math.isfinite(high) and low < high):
+                raise InputError(f"{name} cannot range from {low} to {high}: calibrate again")
+
+    def onto(self, target: Calibration, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+        """`gain[channels]` and `offset[channels]` that move these ranges onto `target`'s.
+
+        A channel that either of them lacks is left as it is.
+        """
+        gain, offset = np.ones(len(layout), np.float32), np.zeros(len(layout), np.float32)
+        for name, (low, high) in self.ranges.items():
+            if name in layout:
+                (column,) = layout.columns([name])
+                new_low, new_high = target.ranges.get(layout.names[column], (low, high))
+                gain[column] = (new_high - new_low) / (high - low)
+                offset[column] = new_low - gain[column] * low
+        return gain, offset
+
+
+def calibrate(recordings: Sequence[Frames]) -> Calibration:
+    """The ranges of the channels that depend on the hand. Refuses any that barely moved."""
+    if not any(len(each) for each in recordings):
+        raise InputError("there are no frames to calibrate from")
+    layout = recordings[0].layout
+    calibration, stuck = measure_ranges(layout, [each.select(layout).values for each in recordings])
+    if stuck:
+        raise InputError(
+            f"{listed(stuck)} barely moved: open and close the hand fully, or check the wiring"
+        )
+    if not calibration.ranges:
+        raise InputError(f"none of {listed(layout.names)} is a flex or hall sensor to calibrate")
+    return calibration
+
+
+def measure_ranges(layout: Layout, pieces: Sequence[np.ndarray]) -> tuple[Calibration, list[str]]:
+    """The ranges in `pieces[][n, channels]`, and the names left out because they barely moved.
+
+    Inertial channels read the same on every hand, so only flex and hall channels are measured,
+    or those of unknown kind if there are none.
+    """
+    columns = layout.of_kind("flex", "hall") or layout.of_kind("other")
+    values = np.concatenate([piece[:, columns] for piece in pieces])
+    travel = {
+        layout.channels[column]: _travel(readings[np.isfinite(readings)])
+        for column, readings in zip(columns, values.T, strict=True)
+    }
+
+    def least(channel: Channel) -> float:
+        """The shortest travel that counts as movement."""
+        peers = [high - low for each, (low, high, _) in travel.items() if each.kind == channel.kind]
+        limits = 0.0 if channel.low is None or channel.high is None else channel.high - channel.low
+        return max(
+            _MIN_NOISE_STEPS * travel[channel][2],
+            _MIN_SHARE_OF_LIMITS * limits,
+            # Channels of unknown kind need not share a unit.
+            0.0 if channel.kind == "other" else _MIN_SHARE_OF_PEERS * float(np.median(peers)),
+        )
+
+    moved = {
+        each.name: (low, high)
+        for each, (low, high, _) in travel.items()
+        if high - low > least(each)
+    }
+    return Calibration(moved), [each.name for each in travel if each.name not in moved]
+
+
+def _travel(readings: np.ndarray) -> tuple[float, float, float]:
+    """Low, high, and the usual step from one frame to the next."""
+    if len(readings) < _MEDIAN_ROWS:
+        return 0.0, 0.0, 0.0
+    windows = np.lib.stride_tricks.sliding_window_view(readings, _MEDIAN_ROWS)
+    low, high = np.percentile(np.sort(windows)[:, _MEDIAN_ROWS // 2], _PERCENTILES)
+    steps = np.abs(np.diff(readings))
+    return float(low), float(high), float(steps[steps <= np.percentile(steps, 90)].mean())
