@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 
 class Chunk(NamedTuple):
-    """Bytes that came in on `link` (0, or 1 for a second glove) at the source's time."""
+    """Bytes from `link` (0, or 1 for a second glove). A plain file has NaN for arrival times."""
 
     link: int
     arrival_s: float
@@ -76,7 +76,7 @@ class Source(Protocol):
     def read(self, until_s: float) -> list[Event]:
         """Events in arrival order, waiting no longer than `until_s` (finite) on this clock.
 
-        A read may return sooner if it has events. Virtual time advances only in here.
+        A read may return sooner. Virtual time advances only in here.
         """
 
     def write(self, link: int, data: bytes) -> None:

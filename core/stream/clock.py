@@ -1,0 +1,71 @@
+"""From a sender's own clock to stream time. All of it in integer nanoseconds, so that how the
+readings are batched cannot change a digit."""
+
+from __future__ import annotations
+
+import numpy as np
+
+UNKNOWN_NS = np.iinfo(np.int64).min // 4
+_SECOND_NS = 1_000_000_000
+
+
+class Timeline:
+    """One sender's time from 0, carried over restarts by how long they took to arrive."""
+
+    def __init__(self, has_clock: bool, rate_hz: float) -> None:
+        self._has_clock = has_clock
+        self._period_ns = round(1e9 / rate_hz)
+        self._last: tuple[int, int] | None = None
+        self._now_ns = 0
+        self._interrupted = False
+
+    def interrupt(self) -> None:
+        """The link went down: the next reading follows a break."""
+        self._interrupted = True
+
+    def advance(
+        self, device_ns: np.ndarray, restarts: np.ndarray, arrival_ns: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`time_ns[n]` and `breaks[n]`. Arrival is `UNKNOWN_NS` throughout for a plain file."""
+        last_device_ns, last_arrival_ns = self._last or (device_ns[0], arrival_ns[0])
+        steps = device_ns - np.concatenate([[last_device_ns], device_ns[:-1]])
+        waited = arrival_ns - np.concatenate([[last_arrival_ns], arrival_ns[:-1]])
+        breaks = restarts.copy()
+        breaks[0] |= self._interrupted and self._last is not None
+        if not self._has_clock:
+            # Only silence shows that a glove without a clock has restarted.
+            breaks |= waited > max(_SECOND_NS, 5 * self._period_ns)
+        bridged = restarts if self._has_clock else breaks
+        if arrival_ns[0] == UNKNOWN_NS:
+            waited[:] = _SECOND_NS
+        else:
+            bridged = bridged | (steps > waited + 60 * _SECOND_NS)  # a corrupt time stamp
+        if bridged.any():
+            steps[bridged] = np.maximum(waited[bridged], self._period_ns)
+        time_ns = self._now_ns + np.cumsum(steps)
+        self._last = int(device_ns[-1]), int(arrival_ns[-1])
+        self._now_ns, self._interrupted = int(time_ns[-1]), False
+        return time_ns, breaks | bridged
+
+
+class Offset:
+    """Follows the offset between two clocks from readings that are only ever too high.
+
+    A link adds delay and never removes any, so the truth is the readings' lower edge. The estimate
+    drops at once and rises by at most 1 part in `slew`, which must exceed the clocks' drift.
+    """
+
+    def __init__(self, slew: int) -> None:
+        self._slew = slew
+        self._floor_ns: int | None = None
+
+    def follow(self, time_ns: np.ndarray, seen_ns: np.ndarray, breaks: np.ndarray) -> np.ndarray:
+        """The offset at each of `time_ns[n]`. It is learned afresh after a break."""
+        rise_ns = time_ns // self._slew
+        floor_ns = seen_ns - rise_ns
+        if self._floor_ns is not None and not breaks[0]:
+            floor_ns[0] = min(floor_ns[0], self._floor_ns)
+        for run in np.split(floor_ns, np.flatnonzero(breaks)) if breaks.any() else [floor_ns]:
+            np.minimum.accumulate(run, out=run)
+        self._floor_ns = int(floor_ns[-1])
+        return floor_ns + rise_ns

@@ -1,0 +1,289 @@
+"""A source's events in, frames out: identifies each link's format, decodes it and joins hands."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from glovebench.core.errors import InputError, LinkError
+from glovebench.core.stream.align import Aligner, Stamps
+from glovebench.core.stream.clock import UNKNOWN_NS, Timeline
+from glovebench.core.stream.description import Description, Rewiring
+from glovebench.core.stream.frames import Frames
+from glovebench.core.stream.join import Joiner, Timed
+from glovebench.core.stream.layout import HANDS, Hand, Layout
+from glovebench.core.stream.source import Chunk, End, Event, LinkDown
+from glovebench.core.wire.identify import StreamOptions, identify
+from glovebench.core.wire.protocol import Hello
+from glovebench.core.wire.samples import Decoded, Decoder, Samples, Skipped
+from glovebench.core.wire.text import TextDecoder
+
+SNIFF_BYTES = 1 << 17
+_MAX_HELD_BYTES = 1 << 22
+_WAIT_FOR_HAND_S = 0.4
+_NOTHING = Layout(())
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One sender's frames before the hands are joined, in its own time, with all that was noted."""
+
+    link: int
+    hand: Hand | None
+    frames: Frames
+    arrival_s: np.ndarray
+    samples: Samples
+
+
+@dataclass(eq=False)
+class Batch:
+    """`frames` for recognition; the rest, each with its link, for those who judge the glove."""
+
+    frames: Frames
+    readings: list[Reading] = field(default_factory=list)
+    skipped: list[tuple[int, Skipped]] = field(default_factory=list)
+    hellos: list[tuple[int, int, Hello]] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Track:
+    """One sender: a hand, or a glove that does not say which it is."""
+
+    link: int
+    sender: Hand | None
+    hand: Hand | None
+    layout: Layout
+    rewiring: Rewiring | None
+    timeline: Timeline
+
+
+class Receiver:
+    """Holds events back until every link has shown its format; `layout` is empty until then."""
+
+    def __init__(self, links: int = 1, options: StreamOptions | None = None) -> None:
+        self.layout = _NOTHING
+        self.tracks: list[Track] = []
+        self.decoders: dict[int, Decoder] = {}
+        self.received = [0] * links
+        self.options = options or StreamOptions()
+        self._held: list[Event] = []
+        self._heads = [b""] * links
+        self._passed_over = [0] * links
+        self._decoded = [0] * links
+        self._chunks = 0
+        self._last_chunk = [(UNKNOWN_NS, 0)] * links
+        self._live = False
+        self._pair: tuple[Aligner, Joiner] | None = None
+
+    @property
+    def rate_hz(self) -> float:
+        return self.decoders[self.tracks[0].link].rate_hz
+
+    @property
+    def buffered(self) -> int:
+        """Bytes held back."""
+        held = sum(len(event.data) for event in self._held if isinstance(event, Chunk))
+        return held + sum(decoder.buffered for decoder in self.decoders.values())
+
+    def feed(self, events: Sequence[Event]) -> Batch:
+        for event in events:
+            if isinstance(event, Chunk):
+                self.received[event.link] += len(event.data)
+        if not self.tracks:
+            events = self._await_formats(events)
+        batch = Batch(Frames.empty(self.layout))
+        pieces = []
+        first = 0
+        for at, event in enumerate(events):
+            if isinstance(event, LinkDown | End):
+                pieces.append(self._decode(batch, events[first:at], event))
+                first = at + 1
+        if first < len(events):
+            pieces.append(self._decode(batch, events[first:], None))
+        if pieces:
+            batch.frames = Frames.concatenate(pieces)
+        return batch
+
+    def _await_formats(self, events: Sequence[Event]) -> list[Event]:
+        """Nothing until every link is identified; then all the events so far."""
+        self._held += events
+        final = any(isinstance(event, End) for event in events)
+        for link in range(len(self._heads)):
+            chunks = [each for each in events if isinstance(each, Chunk) and each.link == link]
+            if link not in self.decoders and (chunks or final):
+                self._live |= any(not math.isnan(chunk.arrival_s) for chunk in chunks)
+                self._identify(link, b"".join(chunk.data for chunk in chunks), final)
+        if len(self.decoders) < len(self._heads):
+            self._held = [event for event in self._held if isinstance(event, Chunk)]
+            if self.buffered > _MAX_HELD_BYTES:
+                silent = "left" if 0 in self.decoders else "right"
+                raise LinkError(f"the {silent} hand's link has sent no frames")
+            return []
+        self._set_up()
+        held, self._held = self._held, []
+        return held
+
+    def _identify(self, link: int, data: bytes, final: bool) -> None:
+        head = memoryview(self._heads[link] + data)
+        dropped = 0
+        while True:
+            window = bytes(head[dropped : dropped + SNIFF_BYTES])
+            is_all = len(head) - dropped <= SNIFF_BYTES
+            if decoder := identify(window, final and is_all, self.options, self._live):
+                self.decoders[link] = decoder
+            if decoder or is_all:
+                break
+            dropped += SNIFF_BYTES // 2
+        self._heads[link] = b"" if decoder else window
+        self._passed_over[link] += dropped
+        for at, event in enumerate(self._held if dropped else ()):
+            if isinstance(event, Chunk) and event.link == link:
+                self._held[at] = event._replace(data=event.data[dropped:])
+                dropped = max(0, dropped - len(event.data))
+        self._held = [each for each in self._held if not isinstance(each, Chunk) or each.data]
+
+    def _set_up(self) -> None:
+        senders = [
+            (link, sender) for link, d in sorted(self.decoders.items()) for sender in d.layouts
+        ]
+        if len(senders) > 2:
+            raise InputError("one link already carries both hands: leave out --left")
+        hands = [
+            sender or _only_hand(self.decoders[link].layouts[sender]) for link, sender in senders
+        ]
+        if len(senders) == 2 and set(hands) != set(HANDS):
+            hands = list(HANDS)
+        description = self.options.description or Description()
+        for (link, sender), hand in zip(senders, hands, strict=True):
+            decoder = self.decoders[link]
+            layout, rewiring = decoder.layouts[sender], None
+            of_two = hand if len(senders) == 2 else None
+            if description.wires:
+                is_text = isinstance(decoder, TextDecoder)
+                positions = decoder.columns.channels if is_text else range(len(layout))  # type: ignore[attr-defined]
+                rewiring = description.rewire(layout, positions, of_two)
+                layout = rewiring.layout
+            elif of_two:
+                layout = layout.on(of_two)
+            if (expected := self.options.expected) and layout.is_numbered:
+                expected = expected.of_hand(of_two) if of_two else expected
+                layout = expected if len(expected) == len(layout) else layout
+            timeline = Timeline(decoder.has_clock, decoder.rate_hz)
+            self.tracks.append(Track(link, sender, hand, layout, rewiring, timeline))
+        self.tracks.sort(key=lambda track: track.hand == "left")
+        self.layout = self.tracks[0].layout
+        if len(self.tracks) == 2:
+            right, left = self.tracks
+            decoders = self.decoders.values()
+            shared_link = right.link == left.link
+            joiner = Joiner(
+                (right.layout, left.layout),
+                1 / min(decoder.rate_hz for decoder in decoders),
+                _WAIT_FOR_HAND_S if self._live or shared_link else math.inf,
+            )
+            self._pair = Aligner(shared_link, all(d.has_clock for d in decoders)), joiner
+            self.layout = joiner.layout
+
+    def _decode(self, batch: Batch, events: Sequence[Event], stop: LinkDown | End | None) -> Frames:
+        """Decode events that hold no disconnect, and then act on the one that follows them."""
+        numbered = [
+            (number, event)
+            for number, event in enumerate(events, self._chunks)
+            if isinstance(event, Chunk)
+        ]
+        self._chunks += len(events)
+        timed: dict[Track, list[tuple[Stamps, np.ndarray]]] = {track: [] for track in self.tracks}
+        for link, decoder in self.decoders.items():
+            own = [each for each in numbered if each[1].link == link]
+            decoded = [decoder.feed(b"".join([chunk.data for _, chunk in own]))] if own else []
+            is_cut = isinstance(stop, End) or (stop is not None and stop.link == link)
+            if is_cut:
+                decoded.append(decoder.cut(whole=not self._live))
+            self._note(batch, link, own, decoded, timed)
+            for track in self.tracks:
+                if is_cut and track.link == link:
+                    track.timeline.interrupt()
+        stamps, values = zip(
+            *(_gathered(timed[each], each.layout) for each in self.tracks), strict=True
+        )
+        leader = Frames(self.tracks[0].layout, stamps[0].time_ns / 1e9, values[0], stamps[0].breaks)
+        if not self._pair:
+            return leader
+        aligner, joiner = self._pair
+        time_ns, usable = aligner.left_times(*stamps)
+        follower = Frames(self.tracks[1].layout, time_ns / 1e9, values[1], stamps[1].breaks)
+        return joiner.feed(
+            Timed(leader, stamps[0].order),
+            Timed(follower[usable], stamps[1].order[usable]),
+            final=isinstance(stop, End),
+        )
+
+    def _note(
+        self,
+        batch: Batch,
+        link: int,
+        chunks: Sequence[tuple[int, Chunk]],
+        decoded: Sequence[Decoded],
+        timed: dict[Track, list[tuple[Stamps, np.ndarray]]],
+    ) -> None:
+        """Give what one link's chunks held its arrival times, and file it by track."""
+        last_arrival_ns, last_number = self._last_chunk[link]
+        ends = np.cumsum([self._decoded[link], *(len(chunk.data) for _, chunk in chunks)])
+        numbers = np.array([last_number, *(number for number, _ in chunks)])
+        arrival_ns = np.array(
+            [last_arrival_ns]
+            + [round(chunk.arrival_s * 1e9) if self._live else UNKNOWN_NS for _, chunk in chunks]
+        )
+        self._decoded[link] = int(ends[-1])
+        self._last_chunk[link] = int(arrival_ns[-1]), int(numbers[-1])
+        shift = self._passed_over[link]
+        for part in decoded:
+            batch.skipped += [
+                (link, s._replace(start=s.start + shift, end=s.end + shift)) for s in part.skipped
+            ]
+            batch.hellos += [(link, end + shift, hello) for end, hello in part.hellos]
+            for samples in part.samples:
+                for track in self.tracks:
+                    if (track.link, track.sender) == (link, samples.hand):
+                        chunk = np.searchsorted(ends, samples.end)
+                        order = samples.end if len(self.decoders) == 1 else numbers[chunk]
+                        shifted = replace(samples, end=samples.end + shift) if shift else samples
+                        timed[track].append(
+                            self._stamp(batch, track, shifted, arrival_ns[chunk], order)
+                        )
+
+    def _stamp(
+        self,
+        batch: Batch,
+        track: Track,
+        samples: Samples,
+        arrival_ns: np.ndarray,
+        order: np.ndarray,
+    ) -> tuple[Stamps, np.ndarray]:
+        time_ns, breaks = track.timeline.advance(samples.device_ns, samples.restarts, arrival_ns)
+        values = track.rewiring(samples.values) if track.rewiring else samples.values
+        logged_s = samples.notes.get("arrival", np.full(len(samples), np.nan))
+        frames = Frames(track.layout, time_ns / 1e9, values, breaks)
+        arrival_s = arrival_ns / 1e9 if self._live else logged_s
+        batch.readings.append(Reading(track.link, track.hand, frames, arrival_s, samples))
+        return Stamps(time_ns, arrival_ns, order, breaks), values
+
+
+def _only_hand(layout: Layout) -> Hand | None:
+    hands = {channel.hand for channel in layout.channels}
+    return hands.pop() if len(hands) == 1 else None
+
+
+def _gathered(
+    parts: Sequence[tuple[Stamps, np.ndarray]], layout: Layout
+) -> tuple[Stamps, np.ndarray]:
+    if len(parts) == 1:
+        return parts[0]
+    whole = np.empty(0, np.int64)
+    nothing = Stamps(whole, whole, whole, np.empty(0, bool)), np.empty((0, len(layout)), np.float32)
+    stamps, values = zip(nothing, *parts, strict=True)
+    columns = zip(*(vars(each).values() for each in stamps), strict=True)
+    return Stamps(*map(np.concatenate, columns)), np.concatenate(values)

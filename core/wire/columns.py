@@ -1,0 +1,179 @@
+"""Which columns of a table are channels, and which hold the time, the label or an identity."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from glovebench.core.errors import InputError, unknown
+from glovebench.core.stream.description import TIME_UNITS, Description
+from glovebench.core.stream.layout import MAX_RATE_HZ, Layout
+from glovebench.core.wire.dialect import HAND_TAGS, Dialect, is_missing
+
+_UNIT = r"(_?(in_)?(s|secs?|seconds|ms|msec|millis|milliseconds|us|µs|μs|micros|ns))?"
+_ROLE_BY_NAME = {
+    "arrival": rf"(recv|received?|arrival|host|pc)(_?(at|time_?stamp|time))?{_UNIT}",
+    "time": rf"((device|elapsed|unix|epoch)_?)?(t|ts|time|time_?stamp|date_?time|elapsed){_UNIT}"
+    r"|ms|millis|micros|seconds",
+    "label": r"(label|gesture|class|sign|word|letter|gloss|target|activity)(_?(name|id|label))?",
+    "signer": r"(signer|user|subject|participant|person|wearer)(_?(name|id|no))?",
+    "session": r"(session|day)(_?(name|id|no))?",
+    "take": r"(take|repetition|rep|trial|episode)(_?(id|no))?",
+    "hand": r"hand|side",
+    "ignored": r"id|seq|sequence|(frame|sample|row|packet)(_?(id|no|number|index))?|counter|date"
+    r"|unnamed_0|.*_hz|fps|battery|rssi",
+}
+_TEXT_ROLES = ("label", "signer", "session", "take", "hand")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Positions within a line's `width` fields. `roles` maps time, label and so on to one each."""
+
+    width: int
+    channels: tuple[int, ...]
+    layout: Layout
+    roles: Mapping[str, int]
+    seconds_per_unit: Mapping[str, float]
+    rate_hz: float | None
+    header: tuple[str, ...]
+
+
+def role_of(name: str) -> str | None:
+    bare = _bare(name)
+    return next((role for role, rule in _ROLE_BY_NAME.items() if re.fullmatch(rule, bare)), None)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+
+
+def assign_columns(
+    dialect: Dialect,
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    description: Description | None,
+    expected_count: int | None,
+) -> Columns:
+    """From a table's header, which may be empty, and its first rows, all of one width."""
+    width = len(rows[0])
+    names = [*header, *[""] * width][:width]
+    cells = list(zip(*rows, strict=True))
+    numbers: dict[int, np.ndarray] = {}
+    for at, column in enumerate(cells):
+        parsed = [dialect.number(cell) for cell in column]
+        if 2 * parsed.count(None) < len(parsed) and (names[at] or any(column)):
+            numbers[at] = np.array([math.nan if value is None else value for value in parsed])
+
+    roles = _named_roles(names, description)
+    channels = [at for at in numbers if not role_of(names[at]) and at not in roles.values()]
+    if description:
+        channels = sorted({*channels, *description.positions(names)} & set(numbers))
+    # A row counter: the nameless first column that pandas writes, or an `index` that is no finger.
+    counted = header and channels[:1] == [0] and _bare(names[0]) in ("", "index")
+    if counted and len(rows) > 1 and (np.diff(numbers[0]) == 1).all():
+        channels.pop(0)
+    if "hand" in roles and not all(cell.lower() in HAND_TAGS for cell in cells[roles["hand"]]):
+        del roles["hand"]
+    if "label" not in roles:
+        spare = [at for at in range(width) if at not in numbers and not role_of(names[at])]
+        worded = [at for at in spare if not all(map(is_missing, cells[at]))]
+        if worded or spare[-1:] == [width - 1]:
+            roles["label"] = (worded or spare)[-1]
+    if "time" not in roles and "arrival" in roles:
+        roles["time"] = roles["arrival"]
+    if "time" not in roles and not header and not description and channels[:1] == [0]:
+        others = [numbers[at] for at in channels[1:]]
+        if len(channels) != expected_count and (
+            ":" in cells[0][0] or _is_clock(numbers[0], others)
+        ):
+            roles["time"] = channels.pop(0)
+
+    units, rate_hz = {}, None
+    senders = cells[roles["hand"]] if "hand" in roles else [""] * len(rows)
+    one_sender = np.array(senders) == senders[0]
+    for role in ("arrival", "time"):
+        if role in roles:
+            at = roles[role]
+            stated = description.time_unit if description and role == "time" else None
+            times = numbers.get(at, np.empty(0))
+            unit_and_rate = _timing(names[at], times[one_sender] if len(times) else times, stated)
+            if unit_and_rate:
+                units[role], rate_hz = unit_and_rate
+            else:
+                del roles[role]
+    layout = Layout.named(_channel_names([names[at] for at in channels]))
+    rate_hz = rate_hz if "time" in roles else None
+    return Columns(width, tuple(channels), layout, roles, units, rate_hz, tuple(header))
+
+
+def _named_roles(names: Sequence[str], description: Description | None) -> dict[str, int]:
+    roles: dict[str, int] = {}
+    taken = description.positions(names) if description else ()
+    for at, name in enumerate(names):
+        role = role_of(name)
+        # `gesture_name` is a better label than `gesture_id`.
+        better = role in _TEXT_ROLES and role in roles and _bare(names[roles[role]]).endswith("id")
+        if role and role != "ignored" and at not in taken and (role not in roles or better):
+            roles[role] = at
+    for role, column in (description.roles if description else {}).items():
+        if isinstance(column, str):
+            folded = [name.casefold() for name in names]
+            if column.casefold() not in folded:
+                raise unknown(f"{role} column", column, filter(None, names))
+            roles[role] = folded.index(column.casefold())
+        elif column > len(names):
+            raise InputError(f"the layout's {role} column is {column}, but lines have {len(names)}")
+        else:
+            roles[role] = column - 1
+    return roles
+
+
+def _channel_names(names: Sequence[str]) -> list[str]:
+    unique: dict[str, str] = {}
+    for number, name in enumerate(names, 1):
+        name = name or f"ch{number}"
+        while name.casefold() in unique:
+            name += f"_{number}"
+        unique[name.casefold()] = name
+    return list(unique.values())
+
+
+def _is_clock(first: np.ndarray, others: Sequence[np.ndarray]) -> bool:
+    """Whether a nameless first column rises as only a clock does, while nothing else does."""
+    steps = np.diff(first)
+    if len(steps) < 7 or not others or not (steps > 0).all() or first[0] < 0:
+        return False
+    if any((np.diff(other) > 0).all() or (np.diff(other) < 0).all() for other in others):
+        return first[0] > 1e8
+    step = float(np.median(steps))
+    error = np.abs(steps / step - 1)
+    if (first == np.rint(first)).all():
+        return step >= 4 and np.mean(error < 0.3) > 0.8
+    return bool(error.max() < 0.1 or (first[0] > 5000 * step and np.mean(error < 0.5) > 0.7))
+
+
+def _timing(name: str, times: np.ndarray, stated: str | None) -> tuple[float, float | None] | None:
+    """Seconds per unit of a time column, and its rate; `None` if it is too coarse to use."""
+    steps = np.diff(times[np.isfinite(times)])
+    if not np.isfinite(times).any() or (len(steps) > 2 and np.mean(steps > 0) <= 0.5):
+        return None
+    step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+    suffixes = {
+        "ns": "_ns$", "us": "(us|µs|μs|micros)$", "ms": "(ms|msec|millis|milliseconds)$",
+        "s": "(_s|secs?|seconds)$",
+    }  # fmt: skip
+    unit = stated or next((u for u, end in suffixes.items() if re.search(end, _bare(name))), None)
+    if not unit:
+        if step == 1 and (steps == 1).all():
+            return None  # row numbers, whatever the header says
+        unit = "s" if step < 1.5 else "ms" if step < 1500 else "us" if step < 1.5e6 else "ns"
+    if not step:
+        return TIME_UNITS[unit], None
+    regular = steps[np.abs(steps / step - 1) < 0.5]
+    rate_hz = 1 / (float(regular.mean() if len(regular) else step) * TIME_UNITS[unit])
+    return (TIME_UNITS[unit], rate_hz) if 1e-3 < rate_hz <= MAX_RATE_HZ else None

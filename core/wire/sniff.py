@@ -1,0 +1,191 @@
+"""Works out a table's dialect and header from its first lines."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from glovebench.core.errors import InputError
+from glovebench.core.stream.layout import HANDS, Channel, Hand
+from glovebench.core.wire.columns import role_of
+from glovebench.core.wire.dialect import (
+    ALPHA_BUTTONS,
+    LEGACY_NAMES,
+    SEPARATORS,
+    Dialect,
+    Style,
+    clock_seconds,
+    is_missing,
+    looks_numeric,
+    pairs,
+    tidy,
+    untag,
+)
+
+SNIFF_ROWS = 16
+MAX_LINE_BYTES = 16_384
+_LINE_END = re.compile(rb"\r{0,2}\n|\r(?=[^\r\n])")
+_DIGIT = re.compile(r"[0-9]")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The start of a table: `rows` of equal width, seen within the first `end` bytes."""
+
+    dialect: Dialect
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    hands: tuple[Hand, ...]
+    end: int
+
+
+def sniff(
+    data: bytes, final: bool, style: Style | None = None, decimal: str | None = None
+) -> Table | None:
+    """The table that `data` starts with, or `None` if there is none so far.
+
+    The answer depends on a fixed number of lines, so more data never changes it.
+    """
+    lines: list[str] = []
+    with_digits: list[str] = []
+    start, newline, table = 0, b"\n", None
+    for ending in _LINE_END.finditer(data + b"\n" if final else data):
+        raw, start = data[start : ending.start()], ending.end()
+        if ending.start() < len(data):
+            newline = ending.group()[-1:]
+        if len(raw) > MAX_LINE_BYTES:
+            continue
+        lines.append(tidy(raw.decode(errors="replace")))
+        if _DIGIT.search(lines[-1]):
+            with_digits.append(lines[-1])
+            # Long banners are passed over, half a window at a time.
+            if len(with_digits) >= SNIFF_ROWS and len(with_digits) % (SNIFF_ROWS // 2) == 0:
+                table = _table(with_digits[-SNIFF_ROWS:], lines, 10, style, decimal)
+                if table:
+                    break
+    if final and not table and with_digits:
+        window = with_digits[-SNIFF_ROWS:]
+        needed = 1 if len(lines) <= 3 else 2 if len(with_digits) < SNIFF_ROWS else 5
+        table = _table(window, lines, needed, style, decimal)
+    return table and replace(table, dialect=replace(table.dialect, newline=newline), end=start)
+
+
+def _table(
+    window: Sequence[str],
+    lines: Sequence[str],
+    needed: int,
+    style: Style | None,
+    decimal: str | None,
+) -> Table | None:
+    tags, bodies = zip(*map(untag, window), strict=True)
+    hands = tuple(hand for hand in HANDS if hand in tags)
+    # A first column of labels R and L is told from tags by the tags' taking turns.
+    turns = sum(a != b for a, b in zip(tags, tags[1:], strict=False) if a and b)
+    spelled = all(
+        tag is None or line[1].isalpha() or line[1] == ":"
+        for tag, line in zip(tags, window, strict=True)
+    )
+    tagged = sum(map(bool, tags)) >= needed and (turns >= min(3, len(tags) - 1) or spelled)
+    candidates = [
+        (_rows(dialect, bodies if tagged else window), dialect)
+        for dialect in _dialects(bodies if tagged else window)
+        if style in (None, dialect.style)
+    ]
+    candidates = [(rows, dialect) for rows, dialect in candidates if len(rows) >= needed]
+    if not candidates:
+        return None
+    rows, dialect = max(candidates, key=lambda each: sum(map(_numeric_lead, each[0])))
+    header = dialect.keys or _header(dialect, lines, rows, tagged)
+    rows = [row for row in rows if row != header]
+    if not rows:
+        return None
+    if not header and dialect.separator == "&" and len(rows[0]) == len(LEGACY_NAMES):
+        header = LEGACY_NAMES
+    dialect = replace(dialect, tagged=tagged, decimal=decimal or _decimal_mark(rows))
+    return Table(dialect, header, tuple(rows), hands if tagged else (), 0)
+
+
+def _dialects(lines: Sequence[str]) -> list[Dialect]:
+    text = "".join(lines)
+    dialects = [Dialect(separator=mark) for mark in SEPARATORS if mark in text or mark == ","]
+    keyed: tuple[Style, Style] = ("plotter", "alpha")
+    for style in keyed:
+        seen = [
+            [key for key in pairs(style, line) if key not in ALPHA_BUTTONS.values()]
+            for line in lines
+        ]
+        common = Counter(frozenset(keys) for keys in seen if keys).most_common(1)
+        if common:
+            keys = next(keys for keys in seen if frozenset(keys) == common[0][0])
+            if style == "alpha":
+                keys = sorted(keys, key=_alpha_order) + list(ALPHA_BUTTONS.values())
+            if style == "plotter" or any(key.startswith("flex_") for key in keys):
+                dialects.append(Dialect(style, keys=tuple(keys)))
+    return dialects
+
+
+def _alpha_order(key: str) -> tuple[int, str]:
+    return (LEGACY_NAMES.index(key) if key in LEGACY_NAMES else len(LEGACY_NAMES), key)
+
+
+def _numeric_lead(row: Sequence[str]) -> int:
+    """By how many a row's numbers outnumber its words."""
+    words = [cell for cell in row if not looks_numeric(cell)]
+    unread = sum(not is_missing(cell) and clock_seconds(cell) is None for cell in words)
+    return len(row) - len(words) - unread
+
+
+def _rows(dialect: Dialect, lines: Sequence[str]) -> list[tuple[str, ...]]:
+    """The lines that are rows of numbers of the most common width."""
+    rows = [tuple(dialect.fields(line)) for line in lines]
+    least = 1 if dialect.separator == " " else -1
+    rows = [row for row in rows if any(map(looks_numeric, row)) and _numeric_lead(row) >= least]
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda each: (widths[each], each), default=0)
+    return [row for row in rows if len(row) == width]
+
+
+def _header(
+    dialect: Dialect, lines: Sequence[str], rows: Sequence[tuple[str, ...]], tagged: bool
+) -> tuple[str, ...]:
+    used = [at for at, column in enumerate(zip(*rows, strict=True)) if any(column)]
+    best: tuple[str, ...] = ()
+    best_score = 0
+    for line in lines:
+        if line[:1].isdigit() and not line[-1:].isalpha():
+            continue
+        names = dialect.fields(line.lstrip("#/ "))
+        if tagged and len(names) > len(rows[0]):
+            names = names[1:]
+        if len(names) <= used[-1] or any(names[len(rows[0]) :]) or "\ufffd" in names[0][:1]:
+            continue
+        if not all(names[at] for at in used[1:] or used):
+            continue
+        numbers = [name for name in names if looks_numeric(name)]
+        # pandas calls nameless columns 0, 1, 2...
+        counted = numbers == [str(n) for n in range(len(numbers))] and any(map(role_of, names))
+        known = sum(bool(role_of(name)) or Channel.named(name).kind != "other" for name in names)
+        # A sentence splits at spaces into anything, so there a header must name something.
+        plausible = known or (dialect.separator != " " and len(names) > 1)
+        score = len(set(names)) + known
+        if (not numbers or counted) and plausible and score >= best_score:
+            best, best_score = tuple(names), score
+    return best
+
+
+def _decimal_mark(rows: Sequence[Sequence[str]]) -> str:
+    numbers = [cell for row in rows for cell in row if looks_numeric(cell)]
+    with_comma = [cell for cell in numbers if "," in cell]
+    if not with_comma:
+        return "."
+    grouped = re.compile(r"[-+−]?[1-9]\d?\d?(,\d\d\d)+(\.\d+)?")
+    if not all(map(grouped.fullmatch, with_comma)):
+        return ","
+    if any("." in cell or cell.count(",") > 1 for cell in numbers):
+        return "."
+    raise InputError(
+        f"{with_comma[0]!r} may have a decimal comma or a thousands mark: "
+        'say which with decimal = "," or "." in a --layout file'
+    )
