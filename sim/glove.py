@@ -1,0 +1,201 @@
+"""The virtual glove: a source of bytes in virtual time, whose wearer does as told."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Generator
+from functools import partial
+from operator import attrgetter
+
+import numpy as np
+import simpy
+
+from glovebench.core.errors import InputError, LinkError
+from glovebench.core.recognise.dataset import Dataset
+from glovebench.core.stream.faults import FaultKind
+from glovebench.core.stream.layout import HANDS, Hand, Layout
+from glovebench.core.stream.source import End, Event, FaultSpan, LinkDown, LinkUp, Span, Truth
+from glovebench.sim.board import BoardFactory, PythonBoard
+from glovebench.sim.faults import Fault, of_kind
+from glovebench.sim.link import Radio
+from glovebench.sim.rig import assemble
+from glovebench.sim.scenario import Scenario, load_scenario
+from glovebench.sim.signer import Signer
+
+_DOWN_REASONS = {
+    FaultKind.DISCONNECT: "the device disconnected",
+    FaultKind.BUSY_PORT: "the port is held by another program",
+}
+
+
+class VirtualGlove:
+    """A `Source` and `Driven`. The seed and the calls made fix every byte and arrival time.
+
+    Undriven it rests, or with `improvise` signs random three-word sentences. A `dataset` replaces
+    the synthetic motion with recorded takes. `board` makes what stands between sensors and link.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario | None = None,
+        seed: int = 0,
+        *,
+        improvise: bool = False,
+        dataset: Dataset | None = None,
+        board: BoardFactory = PythonBoard,
+    ) -> None:
+        rigs, faults = assemble(scenario or load_scenario(), seed, improvise, dataset)
+        self.scenario, self.seed = rigs[0].scenario, seed
+        self.layout = sum((rig.scanner.layout for rig in rigs), Layout(()))
+        self.rate_hz = self.scenario.board.rate_hz
+        self.links = len(rigs)
+        self._wearer = rigs[0].wearer
+        self.words = self._wearer.performer.words
+        self._boards = [board(rig) for rig in rigs]
+        self.baud = self._boards[0].baud
+        self._radios = [
+            Radio(rig.link, self.scenario.link, each.baud, seed, rig.faults)
+            for rig, each in zip(rigs, self._boards, strict=True)
+        ]
+        self._faults = [self._timed(fault) for fault in faults]
+        self._env = simpy.Environment()
+        self._notices: list[Event] = []
+        self._uplink_free_s = [0.0] * self.links
+        self._closed = False
+        for rig in rigs:
+            self._schedule_faults(rig.link, rig.faults)
+
+    @property
+    def now_s(self) -> float:
+        return self._env.now
+
+    @property
+    def busy_until_s(self) -> float:
+        return max(self._wearer.busy_until_s, 0.0)
+
+    def read(self, until_s: float) -> list[Event]:
+        if self._closed:
+            return [End(self.now_s)]
+        if not math.isfinite(until_s):
+            raise InputError(f"a virtual glove cannot be read until {until_s}")
+        if until_s > self.now_s:
+            self._run(until_s)
+        self._catch_up()
+        events: list[Event] = []
+        for radio in self._radios:
+            events += radio.deliver(self.now_s)
+        if self._notices or self.links > 1:
+            events = sorted(events + self._notices, key=attrgetter("arrival_s"))
+            self._notices = []
+        return events
+
+    def write(self, link: int, data: bytes) -> None:
+        if link not in range(self.links):
+            raise InputError(f"there is no link {link}: this glove has {self.links}")
+        radio = self._radios[link]
+        if not radio.is_out(self.now_s):
+            arrival_s = max(self.now_s + radio.uplink_delay_s(len(data)), self._uplink_free_s[link])
+            self._uplink_free_s[link] = arrival_s + 1e-9
+            self._at(arrival_s, partial(self._boards[link].receive, bytes(data)))
+
+    def close(self) -> None:
+        self._closed = True
+
+    def sign(self, *words: str) -> None:
+        """Queue one sentence, from rest and back to rest."""
+        self._wearer.sign(words, self.now_s)
+
+    def spell(self, text: str, letters_per_s: float = 2.0) -> None:
+        """Queue fingerspelling in the ASL alphabet. The hand drops between words."""
+        self._wearer.spell(text, letters_per_s, self.now_s)
+
+    def hold(self, pose: str, seconds: float) -> None:
+        """Queue a move into `pose`, and `seconds` in it. It is kept until the next request."""
+        self._wearer.hold(pose, seconds, self.now_s)
+
+    def rest(self, seconds: float) -> None:
+        self._wearer.rest(seconds, self.now_s)
+
+    def fidget(self, seconds: float) -> None:
+        """Queue movement that is no sign."""
+        self._wearer.fidget(seconds, self.now_s)
+
+    def reset(self) -> None:
+        """Restart the boards now, as a brown-out would."""
+        fault = self._timed(Fault(FaultKind.RESET, "", self.now_s))
+        self._faults.append(fault)
+        for board in self._boards:
+            board.reset(self.scenario.board.boot_s)
+
+    def truth(self) -> Truth:
+        """The signs and faults that have begun. A fault with no end lasts until now."""
+        now_s, stream_s = self.now_s, self._stream_time_s
+        self._wearer.plan(now_s, now_s)
+        words = (
+            Span(span.label, stream_s(span.start_s), stream_s(span.end_s))
+            for span in self._wearer.spans
+            if span.start_s <= now_s
+        )
+        faults = (
+            FaultSpan(
+                fault.kind.value,
+                fault.target,
+                stream_s(fault.start_s),
+                stream_s(fault.end_s if math.isfinite(fault.end_s) else now_s),
+            )
+            for fault in sorted(self._faults, key=attrgetter("start_s"))
+            if fault.start_s <= now_s
+        )
+        return Truth(tuple(words), tuple(faults))
+
+    def landmarks(self, time_s: np.ndarray, hand: Hand = "right") -> np.ndarray:
+        """`points[n, 21, 3]` in metres, at queued times or those of the last 30 s."""
+        signer = self._wearer.performer
+        if not isinstance(signer, Signer):
+            raise InputError("recorded takes have no hand landmarks")
+        time_s = np.asarray(time_s, float)
+        self._wearer.plan(self.now_s, float(time_s.max(initial=0)))
+        return signer.motion.landmarks(time_s, HANDS.index(hand))
+
+    def _timed(self, fault: Fault) -> Fault:
+        if fault.kind is FaultKind.RESET and fault.seconds is None:
+            return Fault(fault.kind, fault.target, fault.start_s, self.scenario.board.boot_s)
+        return fault
+
+    def _stream_time_s(self, time_s: float) -> float:
+        stream_s = self._boards[0].stream_time_s(time_s)
+        if self.scenario.board.format != "binary" and not self.scenario.board.time_column:
+            stream_s -= bisect_left(self._radios[0].lost_lines_s, time_s) / self.rate_hz
+        return stream_s
+
+    def _schedule_faults(self, link: int, faults: list[Fault]) -> None:
+        for fault in map(self._timed, of_kind(faults, FaultKind.RESET)):
+            self._at(fault.start_s, partial(self._boards[link].reset, fault.end_s - fault.start_s))
+        for fault in of_kind(faults, *_DOWN_REASONS):
+            reason = _DOWN_REASONS[fault.kind]
+            if fault.kind is FaultKind.BUSY_PORT and not fault.start_s and fault.seconds is None:
+                raise LinkError(f"cannot open the virtual glove: {reason}")
+            self._at(fault.start_s, partial(self._notify, LinkDown(link, fault.start_s, reason)))
+            if math.isfinite(fault.end_s):
+                self._at(fault.end_s, partial(self._notify, LinkUp(link, fault.end_s)))
+
+    def _notify(self, event: Event) -> None:
+        self._notices.append(event)
+
+    def _at(self, time_s: float, action: Callable[[], None]) -> None:
+        def process(delay: simpy.Timeout) -> Generator[simpy.Event, None, None]:
+            yield delay
+            self._catch_up()
+            action()
+
+        self._env.process(process(self._env.timeout(time_s - self.now_s)))
+
+    def _run(self, until_s: float) -> None:
+        # SimPy adds a delay to its clock, which can round to just short of `until_s`.
+        while self.now_s < until_s:
+            self._env.run(until_s)
+
+    def _catch_up(self) -> None:
+        for board, radio in zip(self._boards, self._radios, strict=True):
+            radio.carry(board.advance(self.now_s))

@@ -1,0 +1,31 @@
+"""A channel of limited speed with a finite buffer before it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+BITS_PER_BYTE = 10  # 8N1
+
+
+class Burst(NamedTuple):
+    """Bytes sent back to back, the last of them complete at `end_s`. Empty if all were lost."""
+
+    end_s: float
+    data: bytes
+
+
+class Pipe:
+    def __init__(self, buffer_bytes: int) -> None:
+        self._buffer_bytes = buffer_bytes
+        self._free_s = 0.0
+
+    def send(self, time_s: float, data: bytes, byte_s: float) -> Burst:
+        """Queue `data`. Behind a backlog, what does not fit is dropped silently, as in an HC-05."""
+        if self._free_s > time_s:
+            if byte_s:
+                room = self._buffer_bytes - (self._free_s - time_s) / byte_s
+                if room < len(data):
+                    data = data[: max(0, int(room))]
+            time_s = self._free_s
+        self._free_s = end_s = time_s + len(data) * byte_s
+        return Burst(end_s, data)
