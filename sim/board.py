@@ -43,7 +43,7 @@ class Board(Protocol):
         """Lose power now, and start again after `silent_s`."""
 
     def stream_time_s(self, time_s: float) -> float:
-        """The stream time that a host gives to a sample taken at `time_s`."""
+        """The board's clock at `time_s`: 0 at its first sample, and running on through resets."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,12 @@ class PythonBoard:
         self._sent: list[Burst] = []
         self._now_s = 0.0
         self._silences: list[tuple[float, float]] = []
+        self._has_sampled = self._has_reset = False
         # Two gloves are never switched on at the same instant.
-        self._power_up_s = rig.link * generator(rig.seed, "phase").random() / self._settings.rate_hz
-        self._boot(self._power_up_s)
+        self._first_sample_s = (
+            rig.link * generator(rig.seed, "phase").random() / self._settings.rate_hz
+        )
+        self._boot(self._first_sample_s)
 
     def advance(self, until_s: float) -> list[Burst]:
         while (tick_s := self._true_s(self._seconds_up)) <= until_s:
@@ -114,14 +117,17 @@ class PythonBoard:
             self._say_hello(self._format, command, reply)
 
     def reset(self, silent_s: float) -> None:
-        self._silences.append((max(self._now_s, self._boot_s), self._now_s + silent_s))
-        self._boot(max(self._now_s + silent_s, self._boot_s))
+        boot_s = max(self._now_s + silent_s, self._boot_s)
+        if self._has_sampled:
+            self._silences.append((max(self._now_s, self._boot_s), boot_s))
+        else:
+            self._first_sample_s = boot_s
+        self._has_reset = True
+        self._boot(boot_s)
 
     def stream_time_s(self, time_s: float) -> float:
         silent_s = sum(max(0.0, min(time_s, end) - start) for start, end in self._silences)
-        running_s = (time_s - self._power_up_s - silent_s) * self._clock_rate
-        has_clock = self._settings.format == "binary" or self._settings.time_column
-        return running_s + silent_s if has_clock else running_s
+        return max(0.0, time_s - self._first_sample_s - silent_s) * self._clock_rate + silent_s
 
     def _boot(self, time_s: float) -> None:
         self._boot_s = time_s
@@ -173,13 +179,14 @@ class PythonBoard:
                 for payload in payloads
             ]
             self._next = stop
+            self._has_sampled |= stop > first
             self._ticks += stop - first
             self._sequence += stop - first
             if stop < len(self._ready_s):
                 return
 
     def _is_hung(self, time_s: float) -> bool:
-        return any(fault.start_s <= time_s < fault.end_s for fault in self._hangs)
+        return any(fault.is_active(time_s) for fault in self._hangs)
 
     def _send(self, data: bytes) -> None:
         if data and not self._is_hung(self._now_s):
@@ -192,8 +199,8 @@ class PythonBoard:
         else:
             header = self._format.header
             if not self._seconds_up:
-                self._send(_BANNER * bool(self._silences) + header)
-        if any(fault.start_s <= self._now_s < fault.end_s for fault in self._chatter):
+                self._send(_BANNER * self._has_reset + header)
+        if any(fault.is_active(self._now_s) for fault in self._chatter):
             self._send(_CHATTER[self._seconds_up % len(_CHATTER)])
             self._send(header * (self._seconds_up % 3 == 2))
 
@@ -222,7 +229,7 @@ class PythonBoard:
         uptime_s = min((self._now_s - self._boot_s) * self._clock_rate, scan_s)
         imu = self._rig.scenario.imu
         for hand in wire.hands:
-            missing = any(f.start_s <= self._now_s < f.end_s for f in wire.imu_missing(hand))
+            missing = any(fault.is_active(self._now_s) for fault in wire.imu_missing(hand))
             hello = protocol.Hello(
                 hand,
                 self._sequence,

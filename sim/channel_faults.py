@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -74,9 +75,11 @@ def _spoil_hand(values: np.ndarray, layout: Layout, low: np.ndarray, fault: Faul
         case FaultKind.IMU_ASLEEP:
             values[:, imu] = 0
         case FaultKind.IMU_MISSING:
-            values[:, imu] = -1
+            # Every register reads 0xFF, which is -1 count.
+            for column in imu:
+                values[:, column] = low[column] / 32768 if layout.channels[column].unit else -1
         case FaultKind.GHOSTING:
-            for earlier, column in zip(analog, analog[1:], strict=False):
+            for earlier, column in pairwise(analog):
                 values[:, column] += _GHOST_SHARE * (values[:, earlier] - values[:, column])
         case FaultKind.SELECT_LINE if analog:
             # The highest select line in use floats high, and unused MUX inputs are grounded.

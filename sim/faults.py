@@ -36,6 +36,9 @@ class Fault:
         usual_s = _USUAL_SECONDS.get(self.kind, math.inf)
         return self.start_s + (usual_s if self.seconds is None else self.seconds)
 
+    def is_active(self, time_s: float) -> bool:
+        return self.start_s <= time_s < self.end_s
+
     def during(self, time_s: np.ndarray) -> np.ndarray:
         return (time_s >= self.start_s) & (time_s < self.end_s)
 

@@ -74,6 +74,8 @@ class TextFormat:
         if board.time_column:
             names.insert(0, board.time_column)
             self._fields.insert(0, _TIME_FORMATS[board.time_unit][0])
+        if clash := next((name for name in names if self._separator in name), None):
+            raise InputError(f"the name {clash!r} holds a {board.separator}: set board.separator")
         self._labels = [f"{name}:" if board.format == "plotter" else "" for name in names]
         self._template = self._joined(
             [label.replace("%", "%%") for label in self._labels], self._fields

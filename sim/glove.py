@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
 from collections.abc import Callable, Generator
 from functools import partial
 from operator import attrgetter
@@ -20,6 +19,7 @@ from glovebench.sim.board import BoardFactory, PythonBoard
 from glovebench.sim.faults import Fault, of_kind
 from glovebench.sim.link import Radio
 from glovebench.sim.rig import assemble
+from glovebench.sim.row_clock import RowClock
 from glovebench.sim.scenario import Scenario, load_scenario
 from glovebench.sim.signer import Signer
 
@@ -54,9 +54,11 @@ class VirtualGlove:
         self.words = self._wearer.performer.words
         self._boards = [board(rig) for rig in rigs]
         self.baud = self._boards[0].baud
+        counts_rows = self.scenario.board.format != "binary" and not self.scenario.board.time_column
+        self._rows = RowClock(self.rate_hz) if counts_rows else None
         self._radios = [
-            Radio(rig.link, self.scenario.link, each.baud, seed, rig.faults)
-            for rig, each in zip(rigs, self._boards, strict=True)
+            Radio(rig.link, self.scenario.link, each.baud, seed, rig.faults, rows)
+            for rig, each, rows in zip(rigs, self._boards, (self._rows, None), strict=False)
         ]
         self._faults = [self._timed(fault) for fault in faults]
         self._env = simpy.Environment()
@@ -72,7 +74,7 @@ class VirtualGlove:
 
     @property
     def busy_until_s(self) -> float:
-        return max(self._wearer.busy_until_s, 0.0)
+        return self._wearer.busy_until_s
 
     def read(self, until_s: float) -> list[Event]:
         if self._closed:
@@ -165,9 +167,7 @@ class VirtualGlove:
 
     def _stream_time_s(self, time_s: float) -> float:
         stream_s = self._boards[0].stream_time_s(time_s)
-        if self.scenario.board.format != "binary" and not self.scenario.board.time_column:
-            stream_s -= bisect_left(self._radios[0].lost_lines_s, time_s) / self.rate_hz
-        return stream_s
+        return stream_s + self._rows.offset_s(time_s) if self._rows else stream_s
 
     def _schedule_faults(self, link: int, faults: list[Fault]) -> None:
         for fault in map(self._timed, of_kind(faults, FaultKind.RESET)):

@@ -14,6 +14,7 @@ from glovebench.core.stream.source import Chunk
 from glovebench.sim.faults import Fault
 from glovebench.sim.pipe import BITS_PER_BYTE, Burst, Pipe
 from glovebench.sim.randomness import draws, generator
+from glovebench.sim.row_clock import RowClock
 from glovebench.sim.settings import LinkSettings
 
 OUTAGES = (FaultKind.DISCONNECT, FaultKind.BUSY_PORT, FaultKind.SILENT_PORT)
@@ -26,8 +27,15 @@ class Radio:
     """Bytes keep their order. What becomes of a burst never depends on when the host reads."""
 
     def __init__(
-        self, link: int, settings: LinkSettings, baud: int, seed: int, faults: Sequence[Fault] = ()
+        self,
+        link: int,
+        settings: LinkSettings,
+        baud: int,
+        seed: int,
+        faults: Sequence[Fault] = (),
+        rows: RowClock | None = None,
     ) -> None:
+        self._rows = rows
         self._link, self._settings = link, settings
         self._uart_byte_s = BITS_PER_BYTE / baud
         self._faults = [fault for fault in faults if fault.kind.target == "link"]
@@ -48,8 +56,6 @@ class Radio:
         self._offered_bytes = 0
         self._in_flight: list[Chunk] = []
         self._last_arrival_s = 0.0
-        self.lost_lines_s: list[float] = []
-        """When each line that never reached the host was sent."""
 
     def uplink_delay_s(self, size: int) -> float:
         return self._settings.latency_ms / 1000 + size * self._uart_byte_s
@@ -57,29 +63,25 @@ class Radio:
     def is_out(self, time_s: float) -> bool:
         """Whether nothing that the host sends can be understood."""
         kinds = (*OUTAGES, FaultKind.WRONG_BAUD)
-        return any(f.kind in kinds and f.start_s <= time_s < f.end_s for f in self._faults)
+        return any(fault.kind in kinds and fault.is_active(time_s) for fault in self._faults)
 
     def carry(self, bursts: Iterable[Burst]) -> None:
         settings, in_flight = self._settings, self._in_flight
-        loss, corruption, interval_s = settings.loss, settings.corruption, settings.burst_ms / 1000
-        is_plain = not (self._faults or settings.bytes_per_s)
+        loss, corruption = settings.loss, settings.corruption
+        is_hindered = self._faults or settings.bytes_per_s or settings.burst_ms
         if settings.packet_bytes:
             bursts = self._packets(bursts)
-        for (sent_s, data), (delay_s, lose, damage) in zip(bursts, self._luck, strict=False):
-            if lose < loss:
-                self._note_lost(sent_s, data)
-                continue
+        for (sent_s, sent), (delay_s, lose, damage) in zip(bursts, self._luck, strict=False):
+            data = b"" if lose < loss else sent
             if damage < corruption and data:
                 data = _flip_bit(data, damage / corruption)
             arrival_s = sent_s + delay_s
-            if not is_plain:
-                whole = data
+            if is_hindered and data:
                 arrival_s, data = self._hindered(sent_s, delay_s, data)
-                self._note_lost(sent_s, whole[len(data) :])
+            if self._rows:
+                self._rows.note(sent_s, sent, max(arrival_s, self._last_arrival_s), data)
             if not data:
                 continue
-            if interval_s:
-                arrival_s = math.ceil(arrival_s / interval_s) * interval_s
             if arrival_s <= self._last_arrival_s and in_flight:
                 in_flight[-1] = in_flight[-1]._replace(data=in_flight[-1].data + data)
             else:
@@ -92,10 +94,6 @@ class Radio:
         del self._in_flight[:count]
         return arrived
 
-    def _note_lost(self, sent_s: float, data: bytes) -> None:
-        if data.endswith(b"\n"):
-            self.lost_lines_s.append(sent_s)
-
     def _packets(self, bursts: Iterable[Burst]) -> Iterable[Burst]:
         size = self._settings.packet_bytes
         for end_s, data in bursts:
@@ -105,17 +103,21 @@ class Radio:
 
     def _hindered(self, sent_s: float, delay_s: float, data: bytes) -> tuple[float, bytes]:
         """The arrival time and what is left of `data`, given the capacity and the faults."""
-        active = {f.kind: f for f in self._faults if f.start_s <= sent_s < f.end_s}
+        active = {fault.kind: fault for fault in self._faults if fault.is_active(sent_s)}
         self._offered_bytes += len(data)
         byte_s = 1 / self._settings.bytes_per_s if self._settings.bytes_per_s else 0.0
         if FaultKind.SATURATED_LINK in active:
             byte_s = max(byte_s, _OVERLOAD * sent_s / max(self._offered_bytes, 1))
         aired_s, data = self._air.send(sent_s, data, byte_s)
-        arrival_s = max(aired_s + delay_s, self._last_arrival_s)
+        arrival_s = aired_s + delay_s
         if FaultKind.STALL in active:
             arrival_s = max(arrival_s, active[FaultKind.STALL].end_s)
-        if FaultKind.BURSTS in active:
-            arrival_s = math.ceil(arrival_s / _FAULT_BURST_S - 1e-9) * _FAULT_BURST_S + 1e-12
+        interval_s = (
+            _FAULT_BURST_S if FaultKind.BURSTS in active else self._settings.burst_ms / 1000
+        )
+        if interval_s:
+            arrival_s = math.ceil(arrival_s / interval_s) * interval_s
+        arrival_s = max(arrival_s, self._last_arrival_s)
         if FaultKind.WRONG_BAUD in active:
             data = misread(data, _WRONG_BAUD_RATIO)
         if self._junk and sent_s >= self._junk[0].start_s:

@@ -80,7 +80,7 @@ class Motion:
         before, after, phase, span_s = self._locate(time_s)
         start, end = self._keys[before, hand, ANGLES.start :], self._keys[after, hand].T
         hump = phase * (1 - phase)
-        progress, speed = _progress(phase), 30 * hump**2 / span_s
+        progress, speed = minimum_jerk(phase), 30 * hump**2 / span_s
         push = 60 * hump * (1 - 2 * phase) / span_s**2
 
         turn = end[ANGLES] - start.T[:5]
@@ -122,7 +122,7 @@ class Motion:
         """`points[n, 21, 3]` in the world, in metres from the middle of the chest."""
         before, after, phase, _ = self._locate(time_s)
         pose, end = self._between(before, after, phase, hand, POSE), self._keys[after, hand]
-        swept = (end[:, ORBIT_ANGLE] * _progress(phase))[:, None]
+        swept = (end[:, ORBIT_ANGLE] * minimum_jerk(phase))[:, None]
         orbit = end[:, ORBIT_COS] * (np.cos(swept) - 1) + end[:, ORBIT_SIN] * np.sin(swept)
         mirror = np.array([1, 1 - 2 * hand, 1])
         points = self._size * skeleton.landmarks(pose[:, JOINTS]) * mirror
@@ -147,12 +147,12 @@ class Motion:
     ) -> np.ndarray:
         start, values = self._keys[before, hand, columns], self._keys[after, hand, columns]
         values -= start
-        values *= _progress(phase)[:, None]
+        values *= minimum_jerk(phase)[:, None]
         values += start
         return values
 
 
-def _progress(phase: np.ndarray) -> np.ndarray:
+def minimum_jerk(phase: np.ndarray) -> np.ndarray:
     """The minimum-jerk profile of human reaching: no speed or acceleration at either end."""
     return phase * phase * phase * (10 + phase * (6 * phase - 15))
 

@@ -7,6 +7,8 @@ from glovebench.core.recognise.dataset import Dataset
 from glovebench.core.stream.layout import HANDS, Layout, reference_layout
 from glovebench.sim.board import Rig
 from glovebench.sim.faults import Fault, aimed, on_channels
+from glovebench.sim.playback import Playback, Repertoire, repertoire_of
+from glovebench.sim.playback_scan import PlaybackScanner, is_reference
 from glovebench.sim.scan import ReferenceScanner
 from glovebench.sim.scenario import Scenario
 from glovebench.sim.sensors import HandSensors
@@ -18,6 +20,10 @@ def assemble(
     scenario: Scenario, seed: int, improvise: bool = False, dataset: Dataset | None = None
 ) -> tuple[list[Rig], list[Fault]]:
     """A rig for each link, all with one wearer, and the scenario's faults with their targets."""
+    if dataset:
+        return _played(_suited(scenario, dataset), seed, improvise, repertoire_of(dataset))
+    if scenario.channels:
+        return _played(_as_text(scenario), seed, improvise, Repertoire.described(scenario.channels))
     board = scenario.board
     hands = HANDS if board.hands == "both" else (board.hands,)
     faults = _checked_faults(scenario, reference_layout(hands))
@@ -33,6 +39,42 @@ def assemble(
         own = on_channels(faults, scanner.layout)
         rigs.append(Rig(scenario, seed, link, wired, scanner, wearer, own))
     return rigs, faults
+
+
+def _played(
+    scenario: Scenario, seed: int, improvise: bool, repertoire: Repertoire
+) -> tuple[list[Rig], list[Fault]]:
+    layouts = [repertoire.layout]
+    if scenario.board.links == 2 or scenario.board.hands != "both":
+        hands = HANDS if scenario.board.hands == "both" else (scenario.board.hands,)
+        layouts = [repertoire.layout.of_hand(hand) for hand in hands]
+        if not all(layouts):
+            raise InputError(
+                "board.hands and board.links need channels that are named for their hand,"
+                " such as left.flex_1"
+            )
+    faults = _checked_faults(scenario, sum(layouts, Layout(())))
+    playback = Playback(repertoire, scenario.signer)
+    wearer = Wearer(playback, seed, improvise, scenario.signer.fidgeting)
+    rigs = []
+    for link, layout in enumerate(layouts):
+        scanner = PlaybackScanner(playback, repertoire, layout, scenario, seed, faults)
+        rigs.append(Rig(scenario, seed, link, (), scanner, wearer, on_channels(faults, layout)))
+    return rigs, faults
+
+
+def _suited(scenario: Scenario, dataset: Dataset) -> Scenario:
+    """At the dataset's rate unless one is set, and in text unless the protocol can carry it."""
+    board, reference = scenario.board, is_reference(dataset.layout)
+    if "rate_hz" not in board.model_fields_set:
+        rate_hz = round(dataset.rate_hz) if reference else dataset.rate_hz
+        scenario = scenario.with_overrides({"board.rate_hz": rate_hz})
+    return scenario if reference else _as_text(scenario)
+
+
+def _as_text(scenario: Scenario) -> Scenario:
+    is_binary = scenario.board.format == "binary"
+    return scenario.with_overrides({"board.format": "csv"} if is_binary else {})
 
 
 def _checked_faults(scenario: Scenario, layout: Layout) -> list[Fault]:

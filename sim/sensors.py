@@ -33,6 +33,13 @@ class MuxInputs(NamedTuple):
     ohms: np.ndarray
 
 
+def reference_noise(scenario: Scenario) -> np.ndarray:
+    """The standard deviation of one hand's 17 channels, each in its own unit."""
+    flex, hall, imu = scenario.flex, scenario.hall, scenario.imu
+    by_kind = [flex.noise_counts, hall.noise_counts, imu.accel_noise_g, imu.gyro_noise_dps]
+    return np.repeat(by_kind, [_FLEX, 5, 3, 3])
+
+
 class HandSensors:
     """The parts and the fit of the glove follow from `identity`, and the noise from `seed`."""
 
@@ -71,9 +78,8 @@ class HandSensors:
         bias = [*within(imu.accel_bias_g, 3) * (1, 1, 1.6), *within(imu.gyro_bias_dps, 3)]
         self._imu_bias = bias / self.imu_units
 
-        own = [flex.noise_counts, hall.noise_counts, imu.accel_noise_g, imu.gyro_noise_dps]
         extra = [scenario.extra_noise.get(name, 0.0) for name in layout.names]
-        sigma = np.hypot(np.repeat(own, [_FLEX, 5, 3, 3]), extra)
+        sigma = np.hypot(reference_noise(scenario), extra)
         self._analog_sigma = sigma[:ANALOG_CHANNELS] / FULL_SCALE
         self._imu_sigma = sigma[ANALOG_CHANNELS:] / self.imu_units
         self._analog_noise = Noise(ANALOG_CHANNELS, seed, "analog", hand)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -157,7 +157,13 @@ def load_vocabulary(name_or_path: str = "words") -> Vocabulary:
     if not name_or_path.endswith(".toml"):
         raise unknown("vocabulary", name_or_path, (*BUILT_IN, "FILE.toml"))
     with about(name_or_path):
-        return Vocabulary(read_toml(name_or_path))
+        return _from_file(Path(name_or_path), Path(name_or_path).read_bytes())
+
+
+@lru_cache(maxsize=8)
+def _from_file(path: Path, content: bytes) -> Vocabulary:
+    """`content` is only the cache's key, so that an edited file is read again."""
+    return Vocabulary(read_toml(path))
 
 
 @cache

@@ -1,0 +1,47 @@
+"""Stream time for text without a time column, where the host can only count rows."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+_ANY_DIGIT = bytes.maketrans(b"123456789", b"0" * 9)
+
+
+class RowClock:
+    """Follows how far the host's count falls behind the board as lines go missing.
+
+    Like the host, it bridges a long silence by the time that passed.
+    """
+
+    def __init__(self, rate_hz: float) -> None:
+        self._period_s = 1 / rate_hz
+        self._silence_s = max(1.0, 5 * self._period_s)
+        self._spoilt = False
+        self._last: tuple[float, float] | None = None
+        self._from_s: list[float] = []
+        self._offsets_s = [0.0]
+
+    def note(self, sent_s: float, sent: bytes, arrival_s: float, arrived: bytes) -> None:
+        """Take one packet as it was sent and as it arrived. A wrong digit still makes a row."""
+        if arrived is not sent and arrived.translate(_ANY_DIGIT) != sent.translate(_ANY_DIGIT):
+            self._spoilt = True
+        if not arrived.endswith(b"\n"):
+            return
+        if not self._spoilt:
+            if self._last:
+                self._step(sent_s - self._last[0], arrival_s - self._last[1], sent_s)
+            self._last = sent_s, arrival_s
+        self._spoilt = False
+
+    def offset_s(self, time_s: float) -> float:
+        """What to add to the board's time for a sample taken at `time_s`."""
+        return self._offsets_s[bisect_right(self._from_s, time_s + self._period_s)]
+
+    def _step(self, sent_gap_s: float, waited_s: float, sent_s: float) -> None:
+        if waited_s > self._silence_s:
+            change_s = waited_s - sent_gap_s
+        else:
+            change_s = -max(0, round(sent_gap_s / self._period_s) - 1) * self._period_s
+        if change_s:
+            self._from_s.append(sent_s)
+            self._offsets_s.append(self._offsets_s[-1] + change_s)
