@@ -173,7 +173,7 @@ class PythonBoard:
             send, byte_s = self._uart.send, self._byte_s
             rows = zip(self._ready_s[first:stop], self._payloads[first:stop], strict=True)
             self._sent += [
-                send(time_s, payload, byte_s)
+                send(time_s, payload, byte_s, time_s)
                 for time_s, payloads in rows
                 if not (self._hangs and self._is_hung(time_s))
                 for payload in payloads

@@ -37,8 +37,9 @@ def spoil(
         elif all(name in layout for name in fault.target.split(",")):
             columns = layout.columns(fault.target.split(","))
             noise = Noise(1, seed, fault.kind, fault.target)
+            low, high = limits[:, columns[0]]
             block[:, columns] = _spoiled(
-                block[:, columns], time_s[rows], *limits[:, columns[0]], fault.kind, noise
+                block[:, columns], time_s[rows], low, high, fault.kind, noise
             )
         values[rows] = block
 

@@ -71,15 +71,16 @@ class Radio:
         is_hindered = self._faults or settings.bytes_per_s or settings.burst_ms
         if settings.packet_bytes:
             bursts = self._packets(bursts)
-        for (sent_s, sent), (delay_s, lose, damage) in zip(bursts, self._luck, strict=False):
+        for (sent_s, sent, sampled_s), luck in zip(bursts, self._luck, strict=False):
+            delay_s, lose, damage = luck
             data = b"" if lose < loss else sent
             if damage < corruption and data:
                 data = _flip_bit(data, damage / corruption)
             arrival_s = sent_s + delay_s
             if is_hindered and data:
                 arrival_s, data = self._hindered(sent_s, delay_s, data)
-            if self._rows:
-                self._rows.note(sent_s, sent, max(arrival_s, self._last_arrival_s), data)
+            if self._rows and sampled_s is not None:
+                self._rows.note(sampled_s, sent, max(arrival_s, self._last_arrival_s), data)
             if not data:
                 continue
             if arrival_s <= self._last_arrival_s and in_flight:
@@ -96,10 +97,11 @@ class Radio:
 
     def _packets(self, bursts: Iterable[Burst]) -> Iterable[Burst]:
         size = self._settings.packet_bytes
-        for end_s, data in bursts:
+        for end_s, data, sampled_s in bursts:
             for at in range(0, len(data), size):
                 still_to_come = max(0, len(data) - at - size)
-                yield Burst(end_s - still_to_come * self._uart_byte_s, data[at : at + size])
+                sent_s = end_s - still_to_come * self._uart_byte_s
+                yield Burst(sent_s, data[at : at + size], sampled_s)
 
     def _hindered(self, sent_s: float, delay_s: float, data: bytes) -> tuple[float, bytes]:
         """The arrival time and what is left of `data`, given the capacity and the faults."""
@@ -108,7 +110,7 @@ class Radio:
         byte_s = 1 / self._settings.bytes_per_s if self._settings.bytes_per_s else 0.0
         if FaultKind.SATURATED_LINK in active:
             byte_s = max(byte_s, _OVERLOAD * sent_s / max(self._offered_bytes, 1))
-        aired_s, data = self._air.send(sent_s, data, byte_s)
+        aired_s, data, _ = self._air.send(sent_s, data, byte_s)
         arrival_s = aired_s + delay_s
         if FaultKind.STALL in active:
             arrival_s = max(arrival_s, active[FaultKind.STALL].end_s)

@@ -66,12 +66,14 @@ class PlaybackScanner:
         values = self._playback.values(time_s)
         for fault in of_kind(self._faults, FaultKind.HAND_LAG):
             columns = self._hands["left" if fault.target == "left" else "right"] or self._columns
-            rows = fault.during(time_s)
-            late = self._playback.values(time_s[rows] - HAND_LAG_S)
-            values[np.ix_(rows, columns)] = late[:, columns]
+            late = self._playback.values(time_s - HAND_LAG_S * fault.during(time_s))
+            values[:, columns] = late[:, columns]
         for fault in of_kind(self._faults, FaultKind.SWAPPED_HANDS):
-            rows, (right, left) = fault.during(time_s), self._hands.values()
-            values[np.ix_(rows, right + left)] = values[np.ix_(rows, left + right)]
+            rows, (right, left) = (
+                np.flatnonzero(fault.during(time_s))[:, None],
+                self._hands.values(),
+            )
+            values[rows, right + left] = values[rows, left + right]
         values += self._sigma * self._noise.normal(time_s)
         spoil(values, time_s, self._whole, self._rails, self._faults, self._seed)
         return values[:, self._columns]

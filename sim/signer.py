@@ -16,6 +16,7 @@ from glovebench.sim.vocabulary import Sign, Vocabulary, load_vocabulary
 
 TRAINING_IDS = 1000
 SETTLE_S = 0.4  # to get into a held pose
+_ONSET_SHARE = 0.4  # stillness before a word, as a share of the pause after one
 
 # Standard deviations of one pose, at a spread or variation of 1. All are assumed.
 _SCATTER = np.zeros(COLUMNS)
@@ -88,7 +89,7 @@ class Signer:
         self._rest = self._vocabulary.rest + self._habit
         prefers_left = rng.random() < settings.left_handed
         self.left_handed = {"both": prefers_left, "left": True}.get(scenario.board.hands, False)
-        tremor = rng.uniform([[0.5], [8], [0]], [[1.5], [12], [1]], (3, 5))
+        tremor = rng.uniform((0.5, 8.0, 0.0), (1.5, 12.0, 1.0), (5, 3)).T
         tremor *= [[np.radians(settings.tremor_deg)], [2 * np.pi], [2 * np.pi]]
         self.motion = Motion(self._rest, float(size), scenario.flex.hysteresis, tremor)
 
@@ -106,6 +107,7 @@ class Signer:
             paces = np.exp(self._settings.variation * 0.1 * _bounded(rng, len(keys) + 2)).tolist()
             tempo = self._tempo * paces.pop()
             plan.reach(keys[0], self._tempo * paces.pop())
+            plan.move(plan.pose, _ONSET_SHARE * self._pause_s)
             began_s = plan.now_s
             for key in keys[1:]:
                 plan.move(key, sign.seconds / (len(keys) - 1) / tempo * paces.pop())
