@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -77,4 +78,4 @@ class Frames:
     def runs(self) -> list[Frames]:
         """The stretches between breaks. Only the first frame of each can be marked as one."""
         edges = [0, *(np.flatnonzero(self.breaks[1:]) + 1), len(self)]
-        return [self[a:b] for a, b in zip(edges, edges[1:], strict=False) if b > a]
+        return [self[a:b] for a, b in pairwise(edges) if b > a]

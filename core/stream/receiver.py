@@ -19,7 +19,6 @@ from glovebench.core.stream.source import Chunk, End, Event, LinkDown
 from glovebench.core.wire.identify import StreamOptions, identify
 from glovebench.core.wire.protocol import Hello
 from glovebench.core.wire.samples import Decoded, Decoder, Samples, Skipped
-from glovebench.core.wire.text import TextDecoder
 
 SNIFF_BYTES = 1 << 17
 _MAX_HELD_BYTES = 1 << 22
@@ -162,9 +161,7 @@ class Receiver:
             layout, rewiring = decoder.layouts[sender], None
             of_two = hand if len(senders) == 2 else None
             if description.wires:
-                is_text = isinstance(decoder, TextDecoder)
-                positions = decoder.columns.channels if is_text else range(len(layout))  # type: ignore[attr-defined]
-                rewiring = description.rewire(layout, positions, of_two)
+                rewiring = description.rewire(layout, decoder.positions, of_two)
                 layout = rewiring.layout
             elif of_two:
                 layout = layout.on(of_two)

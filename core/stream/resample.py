@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from glovebench.core.stream.frames import Frames
@@ -89,7 +91,7 @@ class Resampler:
         starts = np.flatnonzero(rows.breaks[1:] | (time_s[1:] - time_s[:-1] > self._hole_s)) + 1
         edges = [0, *starts.tolist(), len(rows)]
         pieces = []
-        for first, stop in zip(edges, edges[1:], strict=False):
+        for first, stop in pairwise(edges):
             if first or not started:
                 self._origin_s, self._ticks = float(time_s[first]), 0
             pieces.append(self._interpolate(rows[first:stop], is_break=first > 0))

@@ -33,6 +33,14 @@ class End(NamedTuple):
     arrival_s: float
 
 
+class Sent(NamedTuple):
+    """Bytes that the host wrote to a link."""
+
+    link: int
+    time_s: float
+    data: bytes
+
+
 Event = Chunk | LinkUp | LinkDown | End
 
 

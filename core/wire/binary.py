@@ -12,6 +12,7 @@ from glovebench.core.wire.protocol import (
     ANALOG_CHANNELS,
     FRAME_BYTES,
     HELLO_BIT,
+    IMU_CHANNELS,
     IMU_FAULT_BIT,
     LEFT_BIT,
     POWER_UP_TIME_US,
@@ -91,6 +92,7 @@ class BinaryDecoder:
     """Decodes the hands in `hellos`, holding back at most 35 bytes."""
 
     has_clock = True
+    positions = range(ANALOG_CHANNELS + IMU_CHANNELS)
 
     def __init__(self, hellos: Mapping[Hand, Hello]) -> None:
         self.tally = Tally()

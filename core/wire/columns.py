@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,6 +44,7 @@ class Columns:
     header: tuple[str, ...]
 
 
+@lru_cache(maxsize=1024)
 def role_of(name: str) -> str | None:
     bare = _bare(name)
     return next((role for role, rule in _ROLE_BY_NAME.items() if re.fullmatch(rule, bare)), None)
@@ -88,12 +90,13 @@ def assign_columns(
         roles["time"] = roles["arrival"]
     if "time" not in roles and not header and not description and channels[:1] == [0]:
         others = [numbers[at] for at in channels[1:]]
-        if len(channels) != expected_count and (
-            ":" in cells[0][0] or _is_clock(numbers[0], others)
-        ):
+        one_too_many = len(others) == expected_count and (np.diff(numbers[0]) > 0).all()
+        is_clock = one_too_many or ":" in cells[0][0] or _is_clock(numbers[0], others)
+        if is_clock and len(channels) != expected_count:
             roles["time"] = channels.pop(0)
 
-    units, rate_hz = {}, None
+    units: dict[str, float] = {}
+    rate_hz = None
     senders = cells[roles["hand"]] if "hand" in roles else [""] * len(rows)
     one_sender = np.array(senders) == senders[0]
     for role in ("arrival", "time"):
@@ -106,7 +109,7 @@ def assign_columns(
                 units[role], rate_hz = unit_and_rate
             else:
                 del roles[role]
-    layout = Layout.named(_channel_names([names[at] for at in channels]))
+    layout = _layout(tuple(names[at] for at in channels))
     rate_hz = rate_hz if "time" in roles else None
     return Columns(width, tuple(channels), layout, roles, units, rate_hz, tuple(header))
 
@@ -133,14 +136,15 @@ def _named_roles(names: Sequence[str], description: Description | None) -> dict[
     return roles
 
 
-def _channel_names(names: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=16)  # a dataset's files all have the same
+def _layout(names: tuple[str, ...]) -> Layout:
     unique: dict[str, str] = {}
     for number, name in enumerate(names, 1):
         name = name or f"ch{number}"
         while name.casefold() in unique:
             name += f"_{number}"
         unique[name.casefold()] = name
-    return list(unique.values())
+    return Layout.named(unique.values())
 
 
 def _is_clock(first: np.ndarray, others: Sequence[np.ndarray]) -> bool:
@@ -153,7 +157,7 @@ def _is_clock(first: np.ndarray, others: Sequence[np.ndarray]) -> bool:
     step = float(np.median(steps))
     error = np.abs(steps / step - 1)
     if (first == np.rint(first)).all():
-        return step >= 4 and np.mean(error < 0.3) > 0.8
+        return bool(step >= 4 and np.mean(error < 0.3) > 0.8)
     return bool(error.max() < 0.1 or (first[0] > 5000 * step and np.mean(error < 0.5) > 0.7))
 
 

@@ -53,8 +53,7 @@ def untag(line: str) -> tuple[Hand | None, str]:
     return None, line
 
 
-def looks_numeric(field: str) -> bool:
-    return _NUMBER.fullmatch(field) is not None
+looks_numeric = _NUMBER.fullmatch
 
 
 def is_missing(field: str) -> bool:
@@ -123,6 +122,8 @@ class Dialect:
     def number(self, field: str) -> float | None:
         """The field's value: NaN for `nan`, `ovf` or nothing, and `None` for any other text."""
         if looks_numeric(field):
+            if self.decimal == "." and "," not in field and "−" not in field:
+                return float(field) if field.count(".") < 2 else None
             grouping = "," if self.decimal == "." else "."
             if self.decimal in field or field.count(grouping) > 1 or self._groups(field):
                 field = field.replace(grouping, "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -82,6 +82,10 @@ class Decoder(Protocol):
     @property
     def has_clock(self) -> bool:
         """Whether the sender stamps its readings, rather than our counting them."""
+
+    @property
+    def positions(self) -> Sequence[int]:
+        """Where each channel stands in a line or frame, counted from 0."""
 
     @property
     def buffered(self) -> int: ...

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse, pairwise
 
 from glovebench.core.errors import InputError
 from glovebench.core.stream.layout import HANDS, Channel, Hand
@@ -27,6 +28,7 @@ from glovebench.core.wire.dialect import (
 SNIFF_ROWS = 16
 MAX_LINE_BYTES = 16_384
 _LINE_END = re.compile(rb"\r{0,2}\n|\r(?=[^\r\n])")
+_WORD = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"[0-9]")
 
 
@@ -58,7 +60,8 @@ def sniff(
         if len(raw) > MAX_LINE_BYTES:
             continue
         lines.append(tidy(raw.decode(errors="replace")))
-        if _DIGIT.search(lines[-1]):
+        is_noise = 5 * lines[-1].count("\ufffd") > len(lines[-1])
+        if not is_noise and _DIGIT.search(lines[-1]):
             with_digits.append(lines[-1])
             # Long banners are passed over, half a window at a time.
             if len(with_digits) >= SNIFF_ROWS and len(with_digits) % (SNIFF_ROWS // 2) == 0:
@@ -82,7 +85,7 @@ def _table(
     tags, bodies = zip(*map(untag, window), strict=True)
     hands = tuple(hand for hand in HANDS if hand in tags)
     # A first column of labels R and L is told from tags by the tags' taking turns.
-    turns = sum(a != b for a, b in zip(tags, tags[1:], strict=False) if a and b)
+    turns = sum(a != b for a, b in pairwise(tags) if a and b)
     spelled = all(
         tag is None or line[1].isalpha() or line[1] == ":"
         for tag, line in zip(tags, window, strict=True)
@@ -96,7 +99,9 @@ def _table(
     candidates = [(rows, dialect) for rows, dialect in candidates if len(rows) >= needed]
     if not candidates:
         return None
-    rows, dialect = max(candidates, key=lambda each: sum(map(_numeric_lead, each[0])))
+    rows, dialect = candidates[0]
+    if len(candidates) > 1:
+        rows, dialect = max(candidates, key=lambda each: sum(map(_numeric_lead, each[0])))
     header = dialect.keys or _header(dialect, lines, rows, tagged)
     rows = [row for row in rows if row != header]
     if not rows:
@@ -132,7 +137,7 @@ def _alpha_order(key: str) -> tuple[int, str]:
 
 def _numeric_lead(row: Sequence[str]) -> int:
     """By how many a row's numbers outnumber its words."""
-    words = [cell for cell in row if not looks_numeric(cell)]
+    words = list(filterfalse(looks_numeric, row))
     unread = sum(not is_missing(cell) and clock_seconds(cell) is None for cell in words)
     return len(row) - len(words) - unread
 
@@ -154,7 +159,7 @@ def _header(
     best: tuple[str, ...] = ()
     best_score = 0
     for line in lines:
-        if line[:1].isdigit() and not line[-1:].isalpha():
+        if not _WORD.search(line):
             continue
         names = dialect.fields(line.lstrip("#/ "))
         if tagged and len(names) > len(rows[0]):
@@ -166,20 +171,22 @@ def _header(
         numbers = [name for name in names if looks_numeric(name)]
         # pandas calls nameless columns 0, 1, 2...
         counted = numbers == [str(n) for n in range(len(numbers))] and any(map(role_of, names))
+        if numbers and not counted:
+            continue
         known = sum(bool(role_of(name)) or Channel.named(name).kind != "other" for name in names)
         # A sentence splits at spaces into anything, so there a header must name something.
         plausible = known or (dialect.separator != " " and len(names) > 1)
         score = len(set(names)) + known
-        if (not numbers or counted) and plausible and score >= best_score:
+        if plausible and score >= best_score:
             best, best_score = tuple(names), score
     return best
 
 
 def _decimal_mark(rows: Sequence[Sequence[str]]) -> str:
-    numbers = [cell for row in rows for cell in row if looks_numeric(cell)]
-    with_comma = [cell for cell in numbers if "," in cell]
+    with_comma = [cell for row in rows for cell in row if "," in cell and looks_numeric(cell)]
     if not with_comma:
         return "."
+    numbers = [cell for row in rows for cell in row if looks_numeric(cell)]
     grouped = re.compile(r"[-+−]?[1-9]\d?\d?(,\d\d\d)+(\.\d+)?")
     if not all(map(grouped.fullmatch, with_comma)):
         return ","

@@ -33,6 +33,7 @@ class TextDecoder:
     def __init__(self, table: Table, columns: Columns, rate_hz: float, torn_start: bool) -> None:
         self.tally = Tally()
         self.columns = columns
+        self.positions = columns.channels
         self.dialect = table.dialect
         self.rate_hz = columns.rate_hz or rate_hz
         self.has_clock = "time" in columns.roles
@@ -86,7 +87,7 @@ class TextDecoder:
         return decoded
 
     def _row_types(self, table: Table) -> list[np.dtype]:
-        """Row types for NumPy's bulk parser, fastest first. None if lines need more than it does."""
+        """Row types for NumPy's bulk parser, fastest first. None if it cannot read these lines."""
         dialect = table.dialect
         if dialect.style != "delimited" or dialect.tagged or dialect.decimal != ".":
             return []

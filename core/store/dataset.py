@@ -1,0 +1,173 @@
+"""Datasets on disk: `SIGNER/LABEL/take.csv` with an optional index.csv, or labelled tables."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import statistics
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from glovebench.core.errors import InputError
+from glovebench.core.recognise.dataset import Dataset, Recording
+from glovebench.core.store.files import PathLike, about, refuse_overwrite
+from glovebench.core.store.index import COLUMNS, Row, index_lines, indexed_recording, read_index
+from glovebench.core.store.naming import (
+    INDEX,
+    compile_pattern,
+    data_files,
+    folder_name,
+    names_from_paths,
+)
+from glovebench.core.store.tables import csv_lines, frames_header, frames_rows, read_log
+from glovebench.core.store.takes import from_zero, split_log
+from glovebench.core.stream.layout import Layout, listed
+from glovebench.core.wire.identify import StreamOptions
+
+
+@dataclass(frozen=True)
+class _File:
+    path: Path
+    names: Mapping[str, str] = field(default_factory=dict)  # stated by a pattern
+    fallback: Mapping[str, str] = field(default_factory=dict)  # guessed from the path
+    rows: Sequence[Row] = ()
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """`timed` is false if the files had no times and no rate was given, so one was assumed."""
+
+    dataset: Dataset
+    timed: bool
+
+
+def load_dataset(
+    *paths: PathLike,
+    options: StreamOptions | None = None,
+    pattern: str | None = None,
+    rest_label: str | None = None,
+) -> Dataset:
+    """Folders of takes, or tables with a label column, as one dataset."""
+    return read_dataset(paths, options or StreamOptions(), pattern, rest_label).dataset
+
+
+def read_dataset(
+    paths: Sequence[PathLike],
+    options: StreamOptions,
+    pattern: str | None = None,
+    rest_label: str | None = None,
+    warn: Callable[[str], None] = lambda message: None,
+) -> Loaded:
+    files = [file for path in paths for file in _files(Path(path), pattern, warn)]
+    recordings: list[Recording] = []
+    rates_hz, timed = [], True
+    layout: Layout | None = None
+    for file in files:
+        with about(file.path):
+            log = read_log(file.path, replace(options, expected=layout or options.expected))
+            layout = layout or log.frames.layout
+            if len(log.frames.layout) != len(layout) and log.frames.layout.is_numbered:
+                count, first = len(log.frames.layout), files[0].path
+                raise InputError(f"has {count} channels, but {first} has {listed(layout.names)}")
+            log = replace(log, frames=log.frames.select(layout))
+            if file.rows:
+                found = [indexed_recording(log.frames, file.rows, file.fallback)]
+            else:
+                found = split_log(log, file.names, file.fallback, rest_label)
+        if damaged := [line.text for _, line in log.skipped if line.kind == "damaged"]:
+            warn(f"{file.path}: skipped {len(damaged)} damaged rows, such as {damaged[0][:60]!r}")
+        recordings += [replace(each, name=str(file.path)) for each in found]
+        rates_hz.append(log.rate_hz)
+        timed &= log.has_clock or options.known_rate_hz is not None
+    if layout is None or not any(each.spans for each in recordings):
+        raise InputError(f"{paths[0]}: holds no labelled takes")
+    dataset = Dataset(layout, round(statistics.median(rates_hz), 2), tuple(recordings))
+    return Loaded(_without_empty_channels(dataset, warn), timed)
+
+
+def _files(path: Path, pattern: str | None, warn: Callable[[str], None]) -> Iterator[_File]:
+    with about(path):
+        path.stat()
+        root, found = (
+            (path, data_files(path, bool(pattern))) if path.is_dir() else (path.parent, [path])
+        )
+        if pattern:
+            rule = compile_pattern(pattern)
+            matches = [(each, rule.search(each.absolute().as_posix())) for each in found]
+            if not any(match for _, match in matches):
+                raise InputError(f"no file matches the pattern {pattern!r}")
+            if others := [each for each, match in matches if not match]:
+                warn(f"left out {len(others)} files that the pattern misses, such as {others[0]}")
+            for each, match in matches:
+                if match:
+                    yield _File(each, match.groupdict(), {"label": each.stem})
+            return
+    index = read_index(path / INDEX) if (path / INDEX).is_file() else {}
+    by_name = {
+        unicodedata.normalize("NFC", each.relative_to(root).as_posix()): each for each in found
+    }
+    by_name |= {name: root / name for name in index if name not in by_name}
+    guesses = names_from_paths([PurePosixPath(name) for name in by_name])
+    for (name, each), guess in zip(by_name.items(), guesses, strict=True):
+        yield _File(each, {}, guess, index.get(name, ()))
+
+
+def _without_empty_channels(dataset: Dataset, warn: Callable[[str], None]) -> Dataset:
+    used = np.any([np.isfinite(each.frames.values).any(axis=0) for each in dataset.recordings], 0)
+    if used.all():
+        return dataset
+    channels = dataset.layout.channels
+    warn(f"left out {listed([channels[at].name for at in np.flatnonzero(~used)])} with no values")
+    layout = Layout(tuple(channels[at] for at in np.flatnonzero(used)))
+    kept = (replace(each, frames=each.frames.select(layout)) for each in dataset.recordings)
+    return Dataset(layout, dataset.rate_hz, tuple(kept))
+
+
+def take_path(recording: Recording, number: int) -> str:
+    labels = {span.label for span in recording.spans}
+    label = folder_name(labels.pop()) if len(labels) == 1 else "_stream"
+    return f"{folder_name(recording.signer)}/{label}/{number:04d}.csv"
+
+
+def take_text(recording: Recording, timed: bool = True) -> bytes:
+    frames = from_zero(recording.frames)
+    return (frames_header(frames, timed) + frames_rows(frames, timed)).encode()
+
+
+def save_dataset(dataset: Dataset, path: PathLike, force: bool = False, timed: bool = True) -> None:
+    """Write the folder whole or not at all. `force` replaces a dataset, never another folder."""
+    target = Path(path).resolve()
+    with about(path):
+        if target.exists() and not (target.is_dir() and not any(target.iterdir())):
+            refuse_overwrite(path, force)
+            _refuse_foreign_files(target)
+        partial = target.with_name(f".{os.getpid()}.partial")
+        replaced = target.with_name(f".{os.getpid()}.replaced")
+        try:
+            lines = [csv_lines([COLUMNS])]
+            for number, recording in enumerate(dataset.recordings, 1):
+                name = take_path(recording, number)
+                (partial / name).parent.mkdir(parents=True, exist_ok=True)
+                (partial / name).write_bytes(take_text(recording, timed))
+                lines.append(index_lines(name, recording))
+            (partial / INDEX).write_bytes("".join(lines).encode())
+            if target.exists():
+                target.rename(replaced)
+            partial.rename(target)
+            shutil.rmtree(replaced, ignore_errors=True)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+def _refuse_foreign_files(folder: Path) -> None:
+    if not (folder / INDEX).is_file():
+        raise InputError("exists and is no dataset, so --force will not replace it")
+    own = {INDEX, *read_index(folder / INDEX)}
+    for path in folder.rglob("*"):
+        name = unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
+        if not path.is_dir() and name not in own and path.name != ".DS_Store":
+            raise InputError(f"holds {name}, which --force would delete: move it first")

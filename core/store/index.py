@@ -1,0 +1,91 @@
+"""A dataset's index.csv: one row a span, which overrides what the file's path says."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from glovebench.core.errors import InputError
+from glovebench.core.recognise.dataset import Recording
+from glovebench.core.store.files import about
+from glovebench.core.store.tables import csv_lines, from_text
+from glovebench.core.store.takes import clean_name
+from glovebench.core.stream.frames import Frames
+from glovebench.core.stream.source import Span
+from glovebench.core.wire.dialect import SEPARATORS, Dialect, tidy
+
+COLUMNS = ("file", "label", "signer", "session", "start_s", "end_s")
+Row = Mapping[str, str]
+
+
+def read_index(path: Path) -> dict[str, list[Row]]:
+    """Rows by file. Only `file` is required; a row with an empty label marks a file of no sign."""
+    by_file: dict[str, list[Row]] = defaultdict(list)
+    with about(path):
+        lines = iter(map(tidy, path.read_text(encoding="utf-8-sig").split("\n")))
+        headers = (
+            (
+                dialect,
+                [
+                    re.sub(r"^(start|end)\b.*", r"\1_s", name.lower())
+                    for name in dialect.fields(line)
+                ],
+            )
+            for line in lines
+            for dialect in (Dialect(separator=mark) for mark in SEPARATORS if mark != " ")
+        )
+        dialect, names = next((each for each in headers if "file" in each[1]), (Dialect(), []))
+        if not names:
+            raise InputError(f"has no header row; its columns are {', '.join(COLUMNS)}")
+        for line in lines:
+            cells = dialect.fields(line)
+            if any(cells[len(names) :]):
+                raise InputError(f"{line!r} has more cells than the header")
+            row = dict(zip(names, map(clean_name, map(from_text, cells)), strict=False))
+            if any(cells) and not line.startswith("#") and row.get("file", "").lower() != "file":
+                file = PurePosixPath(row.get("file", "").replace("\\", "/"))
+                if file.is_absolute() or ".." in file.parts:
+                    raise InputError(f"{file} lies outside the dataset's folder")
+                by_file[str(file)].append(row)
+    return by_file
+
+
+def indexed_recording(frames: Frames, rows: Iterable[Row], fallback: Row) -> Recording:
+    """A whole file with the spans that its rows give, in seconds from its first frame."""
+    rows = [{**fallback, **row} for row in rows]
+    last_s = float(frames.time_s[-1])
+    spans = [
+        Span(row["label"], _seconds(row, "start_s", 0.0), _seconds(row, "end_s", last_s))
+        for row in rows
+        if row["label"]
+    ]
+    for span in spans:
+        if not len(frames.between(span.start_s, span.end_s)):
+            raise InputError(
+                f"index.csv puts {span.label!r} at {span.start_s:g} to {span.end_s:g} s, "
+                f"where this file of {last_s:g} s has no frames"
+            )
+    spans = [replace(span, end_s=min(span.end_s, last_s)) for span in spans]
+    ordered = tuple(sorted(spans, key=lambda span: span.start_s))
+    return Recording(frames, ordered, rows[0].get("signer", ""), rows[0].get("session", ""))
+
+
+def _seconds(row: Row, key: str, default: float) -> float:
+    try:
+        return float(row[key].replace(",", ".")) if row.get(key) else default
+    except ValueError:
+        raise InputError(f"index.csv gives {key} as {row[key]!r}, which is no number") from None
+
+
+def index_lines(file: str, recording: Recording) -> str:
+    time_s = recording.frames.time_s
+    rows: list[list[object]] = []
+    for span in recording.spans or [Span("", time_s[0], time_s[-1])]:
+        is_whole = span.start_s <= time_s[0] and span.end_s >= time_s[-1]
+        times = [round(float(each - time_s[0]), 6) for each in (span.start_s, span.end_s)]
+        row: list[object] = [file, span.label, recording.signer, recording.session]
+        rows.append([*row, *(["", ""] if is_whole else times)])
+    return csv_lines(rows)

@@ -1,0 +1,77 @@
+"""What a recording's path says of its label, signer and session, and the reverse."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from glovebench.core.errors import InputError, unknown
+
+FIELDS = ("label", "signer", "session", "take")
+SUFFIXES = (".csv", ".tsv", ".txt", ".tsd", ".log", ".dat", ".bin")
+INDEX = "index.csv"
+NO_SIGNER = "_"
+
+_TAKE_NUMBER = re.compile(r"[-_ ]*\(?\d+\)?$")
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*%]|^[._ ]|[. ]$')
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def data_files(folder: Path, any_suffix: bool = False) -> list[Path]:
+    """The tables below `folder`, in natural order, without hidden files and notes."""
+    found = [
+        path
+        for path in folder.rglob("*")
+        if (any_suffix or path.suffix.lower() in SUFFIXES)
+        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        and path.name.lower() != INDEX
+        and path.stem.lower() not in ("readme", "license", "licence")
+        and path.is_file()
+    ]
+    return sorted(found, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))
+
+
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    """A pattern such as `{session}/{label}-{take}.tsd`, which matches the end of a path."""
+    rule, seen = "", set()
+    for text, name in re.findall(r"([^{]*)(?:\{([^}]*)\}|$)", pattern.replace("\\", "/")):
+        rule += re.escape(text).replace(r"\*", "[^/]*")
+        if name and name not in FIELDS:
+            raise unknown("pattern field", name, FIELDS)
+        if name:
+            rule += f"(?P={name})" if name in seen else f"(?P<{name}>[^/]+)"
+            seen.add(name)
+    if not seen:
+        raise InputError(f"the pattern {pattern!r} has no field such as {{label}}")
+    return re.compile(f"(?:^|/){rule}$", re.IGNORECASE)
+
+
+def names_from_paths(paths: Sequence[PurePosixPath]) -> list[dict[str, str]]:
+    """For paths relative to a dataset: `SIGNER/LABEL/take`, `LABEL/take`, `SIGNER/LABEL-1` or
+    `LABEL-1`. A folder is a signer, not a label, if its files differ by more than a number."""
+    stems = defaultdict(set)
+    for path in paths:
+        stems[path.parent].add(_TAKE_NUMBER.sub("", path.stem).casefold())
+    shared = set.intersection(*stems.values()) if stems else set()
+    by_signer = len({stem for stem in shared if not re.search(r"\d{4}", stem)}) > 1
+    names = []
+    for path in paths:
+        folders = [unquote(part) for part in path.parts[:-1]]
+        if not folders or (len(folders) == 1 and by_signer):
+            folders.append(_TAKE_NUMBER.sub("", path.stem) or path.stem)
+        signer = path.parts[len(folders) - 2] if len(folders) > 1 else NO_SIGNER
+        names.append(
+            {"label": folders[-1], "signer": "" if signer == NO_SIGNER else unquote(signer)}
+        )
+    return names
+
+
+def folder_name(name: str) -> str:
+    """A label or signer as one harmless path component on any system."""
+    safe = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    if _RESERVED.fullmatch(safe):
+        safe = f"%{ord(safe[0]):02X}{safe[1:]}"
+    return safe.encode()[:120].decode(errors="ignore") or NO_SIGNER

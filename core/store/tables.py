@@ -1,0 +1,106 @@
+"""Whole tables on disk: reading a log's rows, and writing CSV that spreadsheets cannot misread."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from glovebench.core.errors import InputError
+from glovebench.core.store.files import PathLike, about
+from glovebench.core.stream.frames import Frames
+from glovebench.core.stream.receiver import Receiver
+from glovebench.core.stream.source import Chunk, End
+from glovebench.core.wire.identify import StreamOptions
+from glovebench.core.wire.samples import Skipped
+
+MAX_TABLE_BYTES = 1 << 31
+_PIECE_BYTES = 1 << 22
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """A file's frames. `notes[role][n]` are its label and identity columns.
+
+    `skipped` pairs each line that held no reading with the number of frames before it.
+    """
+
+    frames: Frames
+    notes: dict[str, np.ndarray]
+    skipped: list[tuple[int, Skipped]]
+    rate_hz: float
+    has_clock: bool
+
+
+def read_log(path: PathLike, options: StreamOptions) -> Log:
+    """A whole text log or dump of raw bytes."""
+    receiver = Receiver(options=options)
+    with about(path), Path(path).open("rb") as file:
+        if Path(path).stat().st_size > MAX_TABLE_BYTES:
+            raise InputError("a table may hold at most 2 GiB: split it")
+        pieces = iter(lambda: file.read(_PIECE_BYTES), b"")
+        batches = [receiver.feed([Chunk(0, math.nan, piece)]) for piece in pieces]
+        batches.append(receiver.feed([End(0.0)]))
+        filled = [batch.frames for batch in batches if len(batch.frames)]
+        if not filled:
+            raise InputError("holds no glove frames and no rows of numbers as UTF-8 text")
+    frames = Frames.concatenate(filled)
+    hand = receiver.tracks[0].hand
+    readings = [each for batch in batches for each in batch.readings if each.hand == hand]
+    time_s = np.concatenate([each.frames.time_s for each in readings])
+    # With two hands, each row takes its notes from the right hand's latest line.
+    own = np.arange(len(frames))
+    if len(receiver.tracks) == 2:
+        own = np.maximum(np.searchsorted(time_s, frames.time_s, "right") - 1, 0)
+    notes = {
+        role: np.concatenate([each.samples.notes[role] for each in readings])[own]
+        for role in readings[0].samples.notes
+    }
+    ends = np.concatenate([each.samples.end for each in readings])[own]
+    lines = [line for batch in batches for _, line in batch.skipped]
+    rows_before = np.searchsorted(ends, [line.start for line in lines], "right").tolist()
+    skipped = list(zip(rows_before, lines, strict=True))
+    return Log(frames, notes, skipped, receiver.rate_hz, receiver.decoders[0].has_clock)
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a label such as `=1+1`."""
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(
+        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return out.getvalue()
+
+
+def frames_header(frames: Frames, timed: bool = True) -> str:
+    return csv_lines([["time_s"] * timed + list(frames.layout.names)])
+
+
+def frames_rows(frames: Frames, timed: bool = True) -> str:
+    """Missing values are left empty. Seven digits are what a float32 holds."""
+    line = "%.6f," * timed + ",".join(["%.7g"] * len(frames.layout)) + "\n"
+    table = np.column_stack([frames.time_s, frames.values]) if timed else frames.values
+    return ((line * len(frames)) % tuple(table.ravel().tolist())).replace("nan", "")
+
+
+def frames_json(frames: Frames) -> str:
+    """An object a line, with `null` for what is missing."""
+    keys = [json.dumps(name).replace("%", "%%") for name in frames.layout.names]
+    line = '{"time_s": %s, ' + ", ".join(f"{key}: %s" for key in keys) + "}\n"
+    rows = frames_rows(frames).splitlines()
+    return "".join(line % tuple(cell or "null" for cell in row.split(",")) for row in rows)

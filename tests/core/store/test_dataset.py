@@ -1,0 +1,113 @@
+import unicodedata
+
+import numpy as np
+import pytest
+
+from glovebench.core.errors import InputError
+from glovebench.core.store.dataset import load_dataset, save_dataset
+from glovebench.core.wire.identify import StreamOptions
+
+TAKE = "flex,accX\n1,0.5\n2,0.25\n4,-1\n"
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+def summary(dataset):
+    return [(t.recording.signer, t.label, len(t.frames)) for t in dataset.takes]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["ann/yes/1.csv", "ann/no/1.csv"], [("ann", "no"), ("ann", "yes")]),
+        (["yes/take1.csv", "no/take1.csv"], [("", "no"), ("", "yes")]),
+        (["ann/yes-1.csv", "ann/no-1.csv"], [("ann", "no"), ("ann", "yes")]),
+        (["yes_1.csv", "no (2).txt"], [("", "no"), ("", "yes")]),
+    ],
+)
+def test_paths_name_signer_and_label(tmp_path, names, expected):
+    dataset = load_dataset(write(tmp_path, dict.fromkeys([*names, ".hidden/x.csv"], TAKE)))
+    assert summary(dataset) == [(*each, 3) for each in expected]
+
+
+def test_a_pattern_names_the_session_and_keeps_hyphens_in_labels(tmp_path):
+    write(tmp_path, {"day2/not-mine-3.tsd": TAKE})
+    (take,) = load_dataset(tmp_path, pattern="{session}/{label}-{take}.tsd").takes
+    assert (take.label, take.recording.session) == ("not-mine", "day2")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n1,2\n3,4\n5,6\n\n1,2\n3,4\n",
+        "time_s,a\n0,1\n0.01,1\n0.02,1\n0.5,1\n0.51,1\n",
+        "Start,x\n1,2,3\n1,2,3\n1,2,3\nEnd,x\nStart,x\n1,2,3\n1,2,3\nEnd,x\n",
+        "1,2,p\n1,2,p\n1,2,p\n1,2,q\n1,2,q\n",
+    ],
+)
+def test_logs_split_at_blank_lines_gaps_markers_and_label_changes(tmp_path, text):
+    takes = load_dataset(write(tmp_path, {"log.csv": text}) / "log.csv").takes
+    assert [len(take.frames) for take in takes] == [3, 2]
+
+
+def test_a_labelled_stream_stays_one_recording_through_saving(tmp_path):
+    labels = ["rest"] * 3 + ["up"] * 4 + ["rest"] * 2 + ["down"] * 2
+    write(tmp_path, {"s.csv": "a,label\n" + "".join(f"{n},{x}\n" for n, x in enumerate(labels))})
+    options = StreamOptions(rate_hz=30)
+    save_dataset(
+        load_dataset(tmp_path / "s.csv", options=options, rest_label="rest"), tmp_path / "d"
+    )
+    dataset = load_dataset(tmp_path / "d")
+    assert (len(dataset.recordings), dataset.rate_hz) == (1, 30)
+    assert [(t.label, t.frames.values[:, 0].tolist()) for t in dataset.takes] == [
+        ("up", [3, 4, 5, 6]), ("down", [9, 10]),
+    ]  # fmt: skip
+
+
+def test_any_label_survives_and_stays_text(tmp_path):
+    labels = ["I", "ı", "İ", "i", "한글", "=1+1", "../up", "<script>", "CON", "thank you"]
+    decomposed = [unicodedata.normalize("NFD", label) for label in labels]
+    write(tmp_path, {"s.csv": "a,b,label\n" + "".join(f"1,2,{label}\n" for label in decomposed)})
+    save_dataset(load_dataset(tmp_path / "s.csv"), tmp_path / "d")
+    assert sorted(take.label for take in load_dataset(tmp_path / "d").takes) == sorted(labels)
+    assert ",'=1+1," in (tmp_path / "d/index.csv").read_text(encoding="utf-8")
+    assert {path.name for path in tmp_path.iterdir()} == {"s.csv", "d"}
+
+
+def test_an_index_saved_by_a_spreadsheet_overrides_names(tmp_path):
+    index = (
+        "\ufeffMy takes;;;\n\nFile;Label;Session;End (s)\nann\\yes\\1.csv;evet;monday;0,1\n;;;\n"
+    )
+    write(tmp_path, {"ann/yes/1.csv": TAKE, "index.csv": index})
+    dataset = load_dataset(tmp_path, options=StreamOptions(rate_hz=10))
+    assert summary(dataset.select(only=["monday"])) == [("ann", "evet", 2)]
+
+
+def test_columns_are_matched_by_name_across_files(tmp_path):
+    write(tmp_path, {"a/x/1.csv": TAKE, "b/x/1.csv": "ACCX,Flex\n0.5,1\n0.25,2\n-1,4\n"})
+    first, second = load_dataset(tmp_path).takes
+    np.testing.assert_array_equal(first.frames.values, second.frames.values)
+
+
+def test_a_file_of_another_width_is_named(tmp_path):
+    write(tmp_path, {"a/x/1.csv": "1,2\n3,4\n", "a/x/2.csv": "5,2,3\n4,5,6\n"})
+    with pytest.raises(InputError, match=r"2\.csv: has 3 channels"):
+        load_dataset(tmp_path)
+
+
+def test_saving_never_destroys_what_it_did_not_write(tmp_path):
+    dataset = load_dataset(write(tmp_path / "in", {"a/x/1.csv": TAKE}))
+    save_dataset(dataset, tmp_path / "out")
+    with pytest.raises(InputError, match="--force"):
+        save_dataset(dataset, tmp_path / "out")
+    save_dataset(dataset, tmp_path / "out", force=True)
+    write(tmp_path / "out", {"thesis.tex": "years of work"})
+    for folder in "in", "out":
+        with pytest.raises(InputError, match="--force"):
+            save_dataset(dataset, tmp_path / folder, force=True)
+    assert (tmp_path / "out/thesis.tex").exists()

@@ -1,0 +1,58 @@
+import pytest
+
+from glovebench.core.errors import InputError
+from glovebench.core.store.layout import load_layout, save_layout
+from support.streams import receive
+
+LAYOUT = """
+rate_hz = 20
+time_column = 1
+time_unit = "ms"
+
+[[channel]]
+name = "flex_index"
+column = 4
+high = 1023
+invert = true
+
+[[channel]]
+name = "accel_x"
+column = 2
+unit = "g"
+scale = 0.001
+"""
+
+
+@pytest.fixture
+def describe(tmp_path):
+    def load(text):
+        (tmp_path / "glove.toml").write_text(text)
+        return load_layout(tmp_path / "glove.toml")
+
+    return load
+
+
+def test_a_layout_gives_order_units_polarity_and_time(describe):
+    frames = receive("100,500,7,23\n150,-250,7,1023\n", description=describe(LAYOUT)).frames
+    assert frames.layout.names == ("flex_index", "accel_x")
+    assert frames.values.tolist() == [[1000, pytest.approx(0.5)], [0, pytest.approx(-0.25)]]
+    assert frames.time_s.tolist() == [0, 0.05]
+
+
+def test_one_hands_layout_serves_both_hands(describe):
+    description = describe('[[channel]]\nname = "thumb"\n[[channel]]\nname = "index"')
+    frames = receive("R,1,2\nL,3,4\n" * 4, description=description).frames
+    assert frames.layout.names == ("right.thumb", "right.index", "left.thumb", "left.index")
+    assert frames.values[0].tolist() == [1, 2, 3, 4]
+
+
+def test_a_saved_layout_means_the_same(describe, tmp_path):
+    save_layout(describe(LAYOUT), tmp_path / "again.toml")
+    assert load_layout(tmp_path / "again.toml") == describe(LAYOUT)
+
+
+def test_a_layout_that_does_not_fit_says_why(describe):
+    with pytest.raises(InputError, match="column 4 of the input holds no numbers"):
+        receive("1,2,3\n2,5,6\n", description=describe(LAYOUT))
+    with pytest.raises(InputError, match=r"did you mean 'channel\.0\.invert'"):
+        describe(LAYOUT.replace("invert", "inverted"))
