@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from types import TracebackType
 
@@ -12,8 +12,10 @@ from glovebench.core.errors import InputError, LinkError
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.layout import Layout
 from glovebench.core.stream.receiver import Batch, Receiver
-from glovebench.core.stream.source import Driven, End, Event, Source, Truth
+from glovebench.core.stream.source import Driven, End, Event, Sent, Source, Truth
 from glovebench.core.wire.identify import StreamOptions
+
+Traffic = Sequence[Event | Sent]
 
 _READ_S = 20.0
 _FIRST_FRAME_S = 10.0  # a board that resets when its port opens is silent for up to 3 s
@@ -29,6 +31,7 @@ class Glove:
     """Decodes one source, and closes it at the end of a `with` block.
 
     `seconds` ends the stream at that stream time. `prompt` shows a real wearer what to sign.
+    Each of `taps` is called with all that is read or sent.
     """
 
     def __init__(
@@ -44,11 +47,11 @@ class Glove:
         self.name = name
         self.receiver = Receiver(source.links, options)
         self.ended = False
-        self.watchers: list[Callable[[list[Event], Batch], None]] = []
+        self.taps: list[Callable[[Traffic], None]] = []
         self._seconds = math.inf if seconds is None else seconds
         self._prompt = prompt
         self._due_s: float | None = None
-        self._stopping = False
+        self.stopped = False
 
     def __enter__(self) -> Glove:
         return self
@@ -63,7 +66,14 @@ class Glove:
 
     def stop(self) -> None:
         """End the stream at the next read. Safe to call from a signal handler."""
-        self._stopping = True
+        self.stopped = True
+
+    def send(self, data: bytes, link: int | None = None) -> None:
+        """Write to one link, or to every one."""
+        for each in range(self.source.links) if link is None else [link]:
+            self.source.write(each, data)
+            for tap in self.taps:
+                tap([Sent(each, self.source.now_s, data)])
 
     def sign(self, *words: str) -> None:
         """Have a sentence signed: by the simulated wearer, or by a real one at a prompt."""
@@ -115,25 +125,42 @@ class Glove:
         last_s = self._seconds * 1.02 + 3.0
         while not self.ended and source.now_s < until_s:
             goal_s = self._seconds + 0.5 if source.now_s < self._seconds else last_s
-            if self._stopping or source.now_s >= last_s:
+            if self.stopped or source.now_s >= last_s:
                 yield self.digest([End(source.now_s)])
             else:
                 yield self.digest(source.read(min(until_s, goal_s, source.now_s + _READ_S)))
 
+    def let_pass(self, seconds: float) -> None:
+        """Read for `seconds` on the source's clock without decoding, for the taps alone."""
+        until_s = self.source.now_s + seconds
+        while not (self.ended or self.stopped) and self.source.now_s < until_s:
+            self._tap(self.source.read(min(until_s, self.source.now_s + _READ_S)))
+
+    def summary(self) -> Iterator[str]:
+        """A line of counts for each link, and any assumption that was made."""
+        for link, decoder in sorted(self.receiver.decoders.items()):
+            counts = ", ".join(f"{count} {name}" for name, count in vars(decoder.tally).items())
+            yield f"link {link}: {counts}" if self.source.links > 1 else counts
+            if not decoder.has_clock and not self.receiver.options.known_rate_hz:
+                yield f"The lines have no times, so {decoder.rate_hz:g} Hz is assumed: see --rate."
+
+    def _tap(self, events: list[Event]) -> None:
+        for tap in self.taps:
+            tap(events)
+        self.ended = bool(events) and isinstance(events[-1], End)
+
     def digest(self, events: list[Event]) -> Batch:
         """Decode events that were read from the source."""
+        self._tap(events)
         try:
             batch = self.receiver.feed(events)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from error
-        self.ended = bool(events) and isinstance(events[-1], End)
         if len(batch.frames) and batch.frames.time_s[-1] >= self._seconds:
             batch.frames = batch.frames[batch.frames.time_s < self._seconds]
             self.ended = True
-        for watch in self.watchers:
-            watch(events, batch)
         overdue = self.source.now_s > _FIRST_FRAME_S or max(self.receiver.received) > 1 << 20
-        if not self.receiver.tracks and not self._stopping and (self.ended or overdue):
+        if not self.receiver.tracks and not self.stopped and (self.ended or overdue):
             raise self._nothing_decoded()
         return batch
 

@@ -1,9 +1,15 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from glovebench.app.cli.main import main
+from support.commands import Result
 from support.real_data import DATA
+
+# pytester moves HOME, and the built-in models should be trained only once.
+os.environ.setdefault("GLOVEBENCH_CACHE", str(Path(__file__).parents[1] / ".glovebench" / "cache"))
 
 settings.register_profile(
     "seeded",
@@ -22,3 +28,14 @@ def real_data():
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("the real recordings are absent: point GLOVEBENCH_DATA at them")
     return DATA
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return Result(status, *capsys.readouterr())
+
+    return run

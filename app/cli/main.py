@@ -1,0 +1,65 @@
+"""The `glovebench` command."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from glovebench.app.cli import live, models, streams
+from glovebench.app.cli.options import spread_flags
+from glovebench.app.cli.output import say
+from glovebench.core.errors import GlovebenchError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"glovebench {version('glovebench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _glovebench(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A test bench for sign-language gloves that needs no glove. Start with: glovebench demo"""
+
+
+for _command in (
+    live.demo,
+    streams.simulate,
+    streams.serve,
+    streams.decode,
+    models.import_,
+    models.train,
+    models.predict,
+    live.run,
+):
+    app.command(_command.__name__.rstrip("_"))(spread_flags(_command))
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """The exit status: 0 fine, 1 a check failed or a fault was found, 2 bad usage or input."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        return app(arguments or ["--help"], prog_name="glovebench", standalone_mode=False) or 0
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except typer.Abort:
+        return 130
+    except typer.TyperException as error:
+        say(f"glovebench: {' '.join(error.format_message().split())}")
+    except (GlovebenchError, OSError) as error:
+        say(f"glovebench: {' '.join(str(error).split())}")
+    return 2

@@ -1,0 +1,133 @@
+"""Options that several commands share. Nothing heavy is imported until a command runs."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from glovebench.app.cli.output import say
+
+if TYPE_CHECKING:
+    from glovebench.core.store.dataset import Loaded
+    from glovebench.core.stream.calibration import Calibration
+    from glovebench.core.wire.identify import StreamOptions
+    from glovebench.hil.glove import Glove
+
+_SOURCE_HELP = "sim://, a serial port, a pyserial URL, a capture or a log."
+Source = Annotated[str, Argument(metavar="SOURCE", help=_SOURCE_HELP)]
+Sources = Annotated[list[str], Argument(metavar="SOURCE...", help=_SOURCE_HELP)]
+DatasetPath = Annotated[
+    Path, Argument(metavar="DATASET", help="A folder SIGNER/LABEL/take.csv, or a labelled table.")
+]
+Output = Annotated[Path, Option("--output", "-o", help="Where to write.")]
+Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Seed = Annotated[int, Option(min=0, help="Fixes all that is random.")]
+ModelPath = Annotated[str, Option("--model", help="A model file, or builtin.")]
+CalibrationPath = Annotated[Path | None, Option("--calibration", help="The wearer's calibration.")]
+
+
+@dataclass(frozen=True)
+class TableFlags:
+    layout: Annotated[Path | None, Option(help="A layout file that describes the glove.")] = None
+    format: Annotated[
+        str | None, Option(help="auto, binary, text, csv, plotter, lucidgloves[-legacy].")
+    ] = None
+    rate: Annotated[
+        float | None, Option(metavar="HZ", help="The input's rate, if it has no times.")
+    ] = None
+
+    def options(self) -> "StreamOptions":
+        from glovebench.hil.sources.address import stream_options
+
+        return stream_options(self.layout, self.format, self.rate)
+
+
+@dataclass(frozen=True)
+class StreamFlags(TableFlags):
+    left: Annotated[
+        str | None, Option(metavar="SOURCE", help="The left hand's own port or file.")
+    ] = None
+    baud: Annotated[int | None, Option(min=50, help="The port's baud rate; default 38400.")] = None
+    seconds: Annotated[float | None, Option(min=0, help="Stop at this stream time.")] = None
+    speed: Annotated[
+        float | None, Option(min=0, help="Pace a recording or simulation; 1 is real time.")
+    ] = None
+    reconnect: Annotated[
+        float | None, Option(min=0, metavar="SECONDS", help="How long to retry a lost port.")
+    ] = None
+
+    def open(self, source: str, improvise: bool = True) -> "Glove":
+        from glovebench.hil.sources.address import open_glove
+
+        return open_glove(
+            source,
+            self.left,
+            layout=self.layout,
+            format=self.format,
+            baud=self.baud,
+            rate_hz=self.rate,
+            seconds=self.seconds,
+            speed=self.speed,
+            reconnect_s=self.reconnect,
+            improvise=improvise,
+        )
+
+
+@dataclass(frozen=True)
+class DatasetFlags(TableFlags):
+    pattern: Annotated[
+        str | None, Option(help="What paths mean, such as '{session}/{label}-{take}.tsd'.")
+    ] = None
+    rest_label: Annotated[str | None, Option(help="The label that marks no sign.")] = None
+    only: Annotated[
+        list[str] | None, Option(help="Signers or sessions to keep; repeat it or use commas.")
+    ] = None
+    exclude: Annotated[list[str] | None, Option(help="Signers or sessions to leave out.")] = None
+
+    def read(self, *paths: Path) -> "Loaded":
+        from glovebench.core.store.dataset import Loaded, read_dataset
+
+        loaded = read_dataset(paths, self.options(), self.pattern, self.rest_label, say)
+        if not loaded.timed:
+            say(
+                f"The files have no times, so {loaded.dataset.rate_hz:g} Hz is assumed: see --rate."
+            )
+        dataset = loaded.dataset.select(split_commas(self.only), split_commas(self.exclude))
+        return Loaded(dataset, loaded.timed)
+
+
+def split_commas(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
+
+
+def read_calibration(path: Path | None) -> "Calibration | None":
+    if path is None:
+        return None
+    from glovebench.core.store.calibration import load_calibration
+
+    return load_calibration(path)
+
+
+def spread_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of flags, each field of which becomes an option."""
+    declared = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in declared if is_dataclass(p.annotation)}
+    parameters = [each for each in declared if each.name not in groups]
+    for group in groups.values():
+        parameters += inspect.signature(group).parameters.values()
+
+    @functools.wraps(command)
+    def spread(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{each.name: given.pop(each.name) for each in fields(group)})
+        command(**given)
+
+    by_keyword = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    spread.__dict__["__signature__"] = inspect.Signature(by_keyword)
+    spread.__annotations__ = {each.name: each.annotation for each in parameters}
+    return spread

@@ -1,0 +1,73 @@
+"""Commands that move bytes: simulate, serve, decode."""
+
+import math
+import sys
+from contextlib import closing, suppress
+from typing import Annotated
+
+from typer import Argument, Option
+
+from glovebench.app.cli.options import Force, Json, Output, Source, StreamFlags
+from glovebench.app.cli.output import emit, say, stopping_on_signal
+from glovebench.core.errors import InputError
+
+
+def simulate(
+    output: Output,
+    source: Annotated[str, Argument(metavar="[SOURCE]", help="A sim:// address.")] = "sim://",
+    seconds: Annotated[float, Option(min=0.1, max=360_000, help="How long.")] = 60.0,
+    seed: Annotated[int | None, Option(min=0, help="Fixes the signer and the bytes.")] = None,
+    scenario: Annotated[str | None, Option(help="A preset or a scenario file.")] = None,
+    force: Force = False,
+) -> None:
+    """Write a capture of the virtual glove, with its ground truth."""
+    from glovebench.hil.sources.address import is_simulated, open_glove, with_query
+    from glovebench.hil.sources.recorder import recording
+
+    if not is_simulated(source):
+        raise InputError(f"{source} is not simulated: use an address such as sim://?seed=7")
+    address = with_query(source, seed=seed, scenario=scenario)
+    with open_glove(address, improvise=True) as glove, recording(glove, output, force):
+        glove.let_pass(seconds)
+        say(f"{output}: {glove.source.now_s:g} s, {len(glove.truth().words)} words")
+
+
+def serve(
+    flags: StreamFlags,
+    source: Source = "sim://",
+    pty: Annotated[bool, Option("--pty", help="Serve on a pty; the default.")] = False,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="Serve on this loopback TCP port; 0 picks one.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Be a glove on a pty or a loopback TCP port, and print its address."""
+    from glovebench.hil.serve.server import serve as serve_source
+    from glovebench.hil.sources.address import is_port, open_source, with_arrival_times
+
+    if pty and port is not None:
+        raise InputError("choose --pty or --port, not both")
+    if is_port(source):
+        raise InputError(f"{source} is a port already: serve plays simulations and recordings")
+    opened = with_arrival_times(open_source(source, flags.left), flags.options())
+    with closing(opened), suppress(KeyboardInterrupt):
+        serve_source(
+            opened,
+            lambda address: emit(as_json, address, address=address),
+            port,
+            1.0 if flags.speed is None else flags.speed or 1e9,
+            math.inf if flags.seconds is None else flags.seconds,
+        )
+
+
+def decode(source: Source, flags: StreamFlags, as_json: Json = False) -> None:
+    """Print a stream's frames as CSV."""
+    from glovebench.core.store.tables import frames_header, frames_json, frames_rows
+
+    with flags.open(source) as glove, stopping_on_signal(glove.stop):
+        for number, frames in enumerate(glove.frames()):
+            header = "" if number or as_json else frames_header(frames)
+            sys.stdout.write(header + (frames_json if as_json else frames_rows)(frames))
+            sys.stdout.flush()
+        for line in glove.summary():
+            say(line)

@@ -1,0 +1,84 @@
+"""The decoder's cost on a pty beside pyserial's readline(), and its record under damage."""
+
+import multiprocessing
+import os
+import sys
+import time
+import tty
+from contextlib import contextmanager
+from pathlib import Path
+
+import serial
+
+from glovebench.hil.sources.address import open_glove
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.damage import damage_trial
+from support.streams import random_counts, sample_frames
+
+
+def _keep_full(master, data):
+    while True:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(master, rest) :]
+
+
+@contextmanager
+def full_pty(data):
+    master, slave = os.openpty()
+    tty.setraw(slave)
+    writer = multiprocessing.get_context("fork").Process(target=_keep_full, args=(master, data))
+    writer.start()
+    try:
+        yield os.ttyname(slave)
+    finally:
+        writer.kill()
+        writer.join()
+        os.close(master)
+        os.close(slave)
+
+
+def readline_cost(data, frames=5_000):
+    """CPU seconds a frame, as for every cost here."""
+    with full_pty(data) as name, serial.Serial(name, timeout=1) as port:
+        start = time.process_time()
+        for _ in range(frames):
+            port.readline().split(b",")
+        return (time.process_time() - start) / frames
+
+
+def our_cost(data, frames=2_000_000):
+    with full_pty(data) as name, open_glove(name, rate_hz=100) as glove:
+        start, count = time.process_time(), 0
+        for piece in glove.frames():
+            count += len(piece)
+            if count >= frames:
+                break
+        return (time.process_time() - start) / count
+
+
+def reading():
+    counts = random_counts(100_000)
+    whole = "".join(",".join(map(str, row)) + "\r\n" for row in counts.tolist()).encode()
+    line = ",".join(["%d"] * 11 + ["%.3f"] * 6) + "\r\n"
+    decimal = "".join(line % tuple(row) for row in counts / ([1] * 11 + [4096] * 6)).encode()
+    print("| Stream of 17 channels | readline and split | glovebench | Ratio |\n|---|---|---|---|")
+    for name, data, text in [
+        ("binary (the peer reads text)", b"".join(sample_frames(counts)), whole),
+        ("text, whole numbers", whole, whole),
+        ("text with decimals", decimal, decimal),
+    ]:
+        peer, ours = readline_cost(text), our_cost(data)
+        print(f"| {name} | {peer * 1e6:.0f} µs | {ours * 1e6:.2f} µs | {peer / ours:.0f} |")
+
+
+def damage():
+    for seed in range(3):
+        damaged, accepted, missed = damage_trial(1_000_000, seed)
+        print(f"seed {seed}: {damaged} damaged, {accepted} accepted, {missed} intact frames lost")
+
+
+if __name__ == "__main__":
+    reading()
+    damage()

@@ -1,0 +1,1 @@
+"""Being a glove for another program, on a pty or a loopback TCP port."""

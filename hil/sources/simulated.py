@@ -1,0 +1,108 @@
+"""What the query of a `sim://` address means."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from urllib.parse import unquote
+
+from glovebench.core.errors import InputError, unknown
+from glovebench.core.recognise.dataset import Dataset
+from glovebench.core.store.dataset import load_dataset
+from glovebench.core.stream.source import End, Event, Source
+from glovebench.core.wire.identify import StreamOptions
+from glovebench.sim.glove import VirtualGlove
+from glovebench.sim.scenario import Scenario, load_scenario
+
+_KEYS = ("seed", "scenario", "fault", "dataset", "rate", "only", "exclude", "words", "spell")
+_SETTLE_S = 1.0
+
+
+@dataclass
+class Query:
+    """Each key's values in order. Dotted keys, and `vocabulary`, override the scenario."""
+
+    values: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, address: str, more_keys: tuple[str, ...] = ()) -> Query:
+        query = cls()
+        # Not parse_qs: the + in fault=KIND@START+SECONDS is no space.
+        for item in filter(None, address.partition("://")[2].lstrip("/?").split("&")):
+            key, equals, value = map(unquote, item.partition("="))
+            if not _is_override(key) and key not in _KEYS + more_keys:
+                raise unknown("key", key, (*_KEYS, *more_keys, "vocabulary"))
+            if not equals or not value:
+                raise InputError(f"{key} in {address} needs a value, as in {key}=...")
+            query.values.setdefault(key, []).append(value)
+        return query
+
+    def get(self, key: str, default: str = "") -> str:
+        return self.values.get(key, [default])[-1]
+
+    def each(self, key: str) -> tuple[str, ...]:
+        return tuple(part for value in self.values.get(key, []) for part in value.split(","))
+
+    @property
+    def seed(self) -> int:
+        if not self.get("seed", "0").isdecimal():
+            raise InputError(f"the seed must be a whole number from 0, not {self.get('seed')!r}")
+        return int(self.get("seed", "0"))
+
+    def scenario(self) -> Scenario:
+        overrides = {key: self.get(key) for key in self.values if _is_override(key)}
+        scenario = load_scenario(self.get("scenario", "typical"), overrides)
+        if "fault" not in self.values:
+            return scenario
+        return scenario.with_overrides({"faults": [*scenario.faults, *self.values["fault"]]})
+
+    def dataset(self) -> Dataset | None:
+        if not self.get("dataset"):
+            return None
+        try:
+            rate_hz = float(self.get("rate")) if self.get("rate") else None
+        except ValueError:
+            raise InputError(f"the rate must be a number, not {self.get('rate')!r}") from None
+        return _loaded(self.get("dataset"), rate_hz).select(self.each("only"), self.each("exclude"))
+
+
+def _is_override(key: str) -> bool:
+    return "." in key or key == "vocabulary"
+
+
+@lru_cache(maxsize=1)  # every test of a run opens the same one
+def _loaded(path: str, rate_hz: float | None) -> Dataset:
+    return load_dataset(path, options=StreamOptions(rate_hz=rate_hz))
+
+
+class Scripted:
+    """A virtual glove that ends when it has signed what its address lists."""
+
+    is_recording = True
+
+    def __init__(self, glove: VirtualGlove) -> None:
+        self.links = glove.links
+        self.write, self.close, self.truth = glove.write, glove.close, glove.truth
+        self._glove = glove
+        self._end_s = glove.busy_until_s + _SETTLE_S
+
+    @property
+    def now_s(self) -> float:
+        return self._glove.now_s
+
+    def read(self, until_s: float) -> list[Event]:
+        events = self._glove.read(min(until_s, self._end_s))
+        return events if self.now_s < self._end_s else [*events, End(self.now_s)]
+
+
+def open_simulated(address: str, improvise: bool) -> Source:
+    query = Query.of(address)
+    scripted = "words" in query.values or "spell" in query.values
+    glove = VirtualGlove(
+        query.scenario(), query.seed, improvise=improvise and not scripted, dataset=query.dataset()
+    )
+    for sentence in query.values.get("words", []):
+        glove.sign(*sentence.split(","))
+    for text in query.values.get("spell", []):
+        glove.spell(text.replace("+", " "))
+    return Scripted(glove) if scripted else glove
