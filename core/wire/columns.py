@@ -28,6 +28,7 @@ _ROLE_BY_NAME = {
     "ignored": r"id|seq|sequence|(frame|sample|row|packet)(_?(id|no|number|index))?|counter|date"
     r"|unnamed_0|.*_hz|fps|battery|rssi",
 }
+_DRESSED = re.compile(r"[-+(]?\d[\d.,'’\s]*([-)%°]|m?V|m?g|deg|k?Ω)?")
 _TEXT_ROLES = ("label", "signer", "session", "take", "hand")
 
 
@@ -70,6 +71,8 @@ def assign_columns(
         parsed = [dialect.number(cell) for cell in column]
         if 2 * parsed.count(None) < len(parsed) and (names[at] or any(column)):
             numbers[at] = np.array([math.nan if value is None else value for value in parsed])
+        elif not role_of(names[at]):
+            _refuse_unreadable_numbers(names[at] or f"column {at + 1}", column, dialect)
 
     roles = _named_roles(names, description)
     channels = [at for at in numbers if not role_of(names[at]) and at not in roles.values()]
@@ -112,6 +115,16 @@ def assign_columns(
     layout = _layout(tuple(names[at] for at in channels))
     rate_hz = rate_hz if "time" in roles else None
     return Columns(width, tuple(channels), layout, roles, units, rate_hz, tuple(header))
+
+
+def _refuse_unreadable_numbers(name: str, cells: Sequence[str], dialect: Dialect) -> None:
+    """A column of `(1.5)`, `1 296` or `3.3 V` would otherwise pass for labels, and be lost."""
+    odd = [cell for cell in cells if dialect.number(cell) is None and _DRESSED.fullmatch(cell)]
+    if 2 * len(odd) >= len(cells):
+        raise InputError(
+            f"{name} holds {odd[0]!r}, which is no plain number: "
+            "save it without units, brackets or thousands marks"
+        )
 
 
 def _named_roles(names: Sequence[str], description: Description | None) -> dict[str, int]:

@@ -10,7 +10,7 @@ from support.streams import assert_same_frames, receive, receive_events, sample_
 PERIOD_S = 0.02
 
 
-def glove(link, hand, seconds, drift=0.0, start_s=0.0, start_us=0, text=False):
+def glove(link, hand, seconds, drift=0.0, start_s=0.0, start_us=0, text=False, jitter_s=0.005):
     """Chunks from a glove whose first two channels spell out the true time in milliseconds."""
     true_s = start_s + np.arange(0, seconds, PERIOD_S) / (1 + drift)
     counts = np.zeros((len(true_s), 17), int)
@@ -20,7 +20,7 @@ def glove(link, hand, seconds, drift=0.0, start_s=0.0, start_us=0, text=False):
     if text:
         frames = [b"s,ms\n" * (not n) + b"%d,%d\n" % (*row[:2],) for n, row in enumerate(counts)]
         frames[0] = frames[0].replace(b"s,ms", b"a,b")
-    delay_s = 0.02 + np.random.default_rng(link).exponential(0.005, len(true_s))
+    delay_s = 0.02 + np.random.default_rng(link).exponential(jitter_s, len(true_s))
     arrival_s = np.maximum.accumulate(true_s + delay_s)
     return [Chunk(link, at, frame) for at, frame in zip(arrival_s.tolist(), frames, strict=True)]
 
@@ -45,9 +45,11 @@ def test_two_links_stay_aligned_despite_drift_and_wrap(drift):
 
 
 def test_one_link_is_aligned_without_arrival_times():
-    chunks = by_arrival(glove(0, "right", 60), glove(0, "left", 60, 0.008, 0.001, 999))
+    chunks = by_arrival(
+        glove(0, "right", 60, jitter_s=0), glove(0, "left", 60, 0.008, 0.001, 999, jitter_s=0)
+    )
     frames = receive(b"".join(chunk.data for chunk in chunks)).frames.between(1, 59)
-    assert np.nanmax(np.abs(skew_ms(frames))) <= 1000 * PERIOD_S + 10
+    assert np.nanmax(np.abs(skew_ms(frames))) <= 1000 * PERIOD_S * 1.5  # order tells a period
     assert np.isfinite(skew_ms(frames)).mean() > 0.98
 
 

@@ -145,3 +145,9 @@ def test_a_models_layout_names_nameless_columns():
 def test_a_comma_that_may_mark_thousands_is_refused():
     with pytest.raises(InputError, match="'1,296' may have a decimal comma or a thousands mark"):
         receive("1,296;607\n1,295;608\n")
+
+
+@pytest.mark.parametrize("cell", ["1 296", "(1.5)", "1.5-", "3.3 V"])
+def test_a_column_of_dressed_up_numbers_is_refused_not_dropped(cell):
+    with pytest.raises(InputError, match=r"flex holds .* no plain number"):
+        receive("a;b;flex\n" + f"1;2;{cell}\n" * 5)
