@@ -20,10 +20,12 @@ from glovebench.core.recognise.windows import Windows
 from glovebench.core.stream.frames import Frames
 
 _PHASES = 3
+_SHORTEST = 0.65
+_MAX_PHASE_STEPS = 12
 _PENALTY = 4.0
-_SETTLE_STEPS = 2
+_SETTLE_S = 0.06
 _SHARPNESS = 10.0  # from ridge scores to log odds
-_MIN_SUPPORT = 0.15
+_MIN_SUPPORT = 0.05
 _TAKE_ROWS = 6000
 _ROWS_AT_ONCE = 1024
 
@@ -47,10 +49,7 @@ class DefaultEngine:
             versions.append(tuple(map(corpus.calibrated, corpus.examples)))
         classifiers = tuple(_fit_classifier(examples, joiner, rng) for examples in versions)
         windows = Windows.for_signs(corpus.sign_rows(50), corpus.sign_rows(90), corpus.rate_hz)
-        shortest = max(1, int(0.6 * corpus.sign_rows(5) / windows.stride))
-        phases = min(_PHASES, shortest)
-        penalty = _PENALTY * phases / _PHASES
-        grammar = Grammar(len(corpus.labels), phases, shortest // phases, penalty, _SETTLE_STEPS)
+        grammar = _grammar(corpus, windows.stride)
         scorer = Scorer.fit(corpus, joiner, windows, grammar, rng)
         longest = 8 + int(2 * corpus.sign_rows(100) / windows.stride)
         return cls(joiner.centre, joiner.gain, classifiers, scorer, grammar, longest)
@@ -88,14 +87,28 @@ class DefaultEngine:
             if f"{part}.centre" in tensors
         )
         windows = Windows(int(tensors["windows.stride"]), tensors["windows.edges"])
+        phases, steps, *rest = (tensors[f"grammar.{f.name}"].tolist() for f in fields(Grammar))
+        grammar = Grammar(phases, tuple(steps), *rest)
         return cls(
             tensors["centre"],
             tensors["gain"],
             classifiers,
             Scorer(windows, Network(layers("weights"), layers("biases"))),
-            Grammar(*(tensors[f"grammar.{field.name}"].item() for field in fields(Grammar))),
+            grammar,
             int(tensors["longest_steps"]),
         )
+
+
+def _grammar(corpus: Corpus, stride: int) -> Grammar:
+    """No word may be much shorter than its label's short takes."""
+    lengths: list[list[int]] = [[] for _ in corpus.labels]
+    for each in corpus.examples:
+        lengths[each.label].append(len(each.sign))
+    shortest = np.array([_SHORTEST * np.percentile(each, 20) / stride for each in lengths])
+    phases = int(np.clip(np.median(shortest), 1, _PHASES))
+    steps = (shortest / phases).astype(int).clip(1, _MAX_PHASE_STEPS)
+    settle = int(np.clip(_SETTLE_S * corpus.rate_hz / stride, 1, 3))
+    return Grammar(phases, tuple(steps.tolist()), _PENALTY * phases / _PHASES, settle)
 
 
 def _fit_classifier(
@@ -113,6 +126,7 @@ def _fit_classifier(
                 yield joiner.worn(joiner.scaled(each.take if copy % 3 == 1 else cut)), each.label
         for _ in range(len(examples) * copies // 10):
             yield joiner.worn(joiner.no_sign()), NO_SIGN
+            yield joiner.worn(joiner.transition()), NO_SIGN
 
     features, labels, remaining = [], [], takes()
     while batch := list(islice(remaining, _ROWS_AT_ONCE)):
@@ -132,7 +146,7 @@ class _Listener:
         self._labels = labels
         self._rate_hz = rate_hz
         self._stride = engine.scorer.windows.stride
-        self._late_steps = 4 * engine.grammar.settle_steps + engine.longest_steps // 8
+        self._late_steps = 8 + engine.longest_steps // 8
         self._restart()
 
     def _restart(self) -> None:
@@ -187,7 +201,7 @@ class _Listener:
             votes = steps.sum(axis=1)
             odds = log_softmax(_SHARPNESS * ridge + np.log(votes + 1e-4).mean(axis=0))
             label = int(odds.argmax())
-            if ridge[label] * votes[:, label].mean() >= _MIN_SUPPORT**2:
+            if ridge[label] * votes[:, label].mean() >= _MIN_SUPPORT:
                 last = (first + self._dropped_steps) * self._stride + len(rows) - 1
                 start_s = self._origin_s + span.start * self._stride / self._rate_hz
                 end_s = self._origin_s + last / self._rate_hz

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glovebench.core.recognise.corpus import Corpus, Example, channel_scaling, label_means
+from glovebench.core.stream.layout import Kind
 
 NO_SIGN = -1
 
@@ -17,6 +18,10 @@ _LIMIT = 6.0  # spreads from the centre; beyond it lie only spikes
 _GAIN_SPREAD = 0.12
 _TEMPO_SPREAD = 0.17
 _NOISE_ROWS = 4096
+_SWING = 2.0
+_OFFSET = 0.35
+_POSTURE = 4.0
+_POSTURE_KINDS: tuple[Kind, ...] = ("accel", "gyro", "magnet", "quaternion", "angle", "position")
 
 
 class Sentence(NamedTuple):
@@ -52,7 +57,13 @@ class Joiner:
         labels = np.array([each.label for each in corpus.examples])
         self._by_label = [np.flatnonzero(labels == label) for label in range(len(corpus.labels))]
         poses = np.array([self.scaled(each.sign).mean(axis=0) for each in corpus.examples])
-        self._offset_spread = 0.05 + 0.5 * (poses - label_means(poses, labels)).std(axis=0)
+        scatter = (poses - label_means(poses, labels)).std(axis=0)
+        # A new wearer stands, faces and straps the glove on in ways that few training signers
+        # cover, whereas finger readings must stay close for similar handshapes to be told apart.
+        scatter[corpus.layout.of_kind(*_POSTURE_KINDS)] *= _POSTURE
+        self._offset_spread = 0.05 + _OFFSET * scatter
+        # Channels that vary within signs more than between them are taken for rate sensors.
+        self._swing = (1 + _SWING * (1 - poses.var(axis=0)).clip(0, 1) ** 2).astype(np.float32)
         some = [self.scaled(self._example().rows) for _ in range(200)]
         bends = [np.abs(np.diff(rows, 2, axis=0)).mean(axis=0) for rows in some if len(rows) > 2]
         # The second difference of white noise averages twice its deviation.
@@ -73,7 +84,11 @@ class Joiner:
         rng = self._rng
         pieces: list[Sentence] = []
         for _ in range(rng.integers(2, 7)):
-            piece = self._sign() if rng.random() < 0.8 else _blank(self.no_sign())
+            piece = (
+                self._sign()
+                if rng.random() < (0.8 if self._corpus.idle else 0.65)
+                else _blank(self.no_sign())
+            )
             if pieces:
                 pieces += self._join(pieces[-1].rows[-1], piece.rows)
             pieces.append(piece)
@@ -88,9 +103,10 @@ class Joiner:
         kind = rng.random()
         if not idle:
             # No rest was recorded: stand in a pose whose channels come from unrelated signs.
-            poses = np.array([self._example().sign[0] for _ in range(8)])
-            pose = poses[rng.integers(8, size=self._channels), np.arange(self._channels)]
-            rows = np.tile(self.scaled(pose) * rng.uniform(0, 1.2), (count, 1))
+            poses = np.array([self._example().sign[0] for _ in range(4)])
+            pose = self.scaled(poses[rng.integers(4, size=self._channels), range(self._channels)])
+            strange = self._wander(1, 1)[0] * rng.uniform(0, 2)
+            rows = np.tile(pose * rng.uniform(0, 1.2) + strange, (count, 1))
         else:
             rows = idle[rng.integers(len(idle))]
             first = rng.integers(max(1, len(rows) - count))
@@ -101,6 +117,13 @@ class Joiner:
         if kind < 0.4:
             return rows
         return rows + self._wander(count, rng.integers(1, 9)) * rng.uniform(0.1, 1.3)
+
+    def transition(self) -> np.ndarray:
+        """A movement from the end of one sign to the start of another, or to no sign."""
+        pose, goal = self.scaled(self._example().sign[-1]), self.scaled(self._example().sign[0])
+        if self._rng.random() < 0.5:
+            pose, goal = self._rng.permutation([self.no_sign()[0], goal])
+        return self._bridge(pose, goal, self._rng.uniform(0.3, 1))
 
     def _example(self) -> Example:
         """Labels are drawn evenly, however many takes each has."""
@@ -140,12 +163,16 @@ class Joiner:
             share = 1 - np.arange(1, count + 1)[:, None] / (count + 1)
             following[:count] += share * (pose - following[:count])
             return []
-        count = 1 + int(self._typical * rng.uniform(0, 0.8) ** 1.5)
+        return [_blank(self._bridge(pose, following[0], 1.2 * rng.random() ** 2))]
+
+    def _bridge(self, pose: np.ndarray, goal: np.ndarray, typical_signs: float) -> np.ndarray:
+        rng = self._rng
+        count = 1 + int(self._typical * typical_signs)
         share = np.arange(1, count + 1, dtype=np.float32)[:, None] / (count + 1)
         eased = share + rng.random() * (share * share * (3 - 2 * share) - share)
-        rows = pose + eased * (following[0] - pose)
         # Rate sensors swing during a transition, rather than pass from one value to the next.
-        return [_blank(rows + self._wander(count, rng.integers(1, 3)) * rng.uniform(0, 1.2))]
+        swing = self._wander(count, rng.integers(1, 3)) * self._swing * rng.uniform(0, 1.2)
+        return pose + eased * (goal - pose) + swing
 
     def _wander(self, count: int, turns: int | np.integer) -> np.ndarray:
         """`[count, channels]` of smooth random motion on some channels, from 0 back to 0."""

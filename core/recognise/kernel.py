@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -13,24 +14,39 @@ _ROWS = 32
 _BINS = 8
 _RANKS = (1, 8, 16, 23, 30)
 _DIMENSIONS = 128
-_SHRINKAGE = 1.0
-_WIDTH = 1.0
-_RIDGE = 1e-2
+_SHRINKAGE = 0.5
+_FAMILIAR = 0.02
+_RIDGE = 0.3
+_MAX_PAIRS = 256
 _LANDMARKS = 2000  # capped, so that memory is linear in the number of takes
 _CHUNK = 2048
 
 
 def summarise(takes: Sequence[np.ndarray]) -> np.ndarray:
-    """`[takes, features]`: the course of each channel about its mean, its quantiles and pace."""
+    """`[takes, features]`: each channel's course, quantiles and pace, and how channels covary."""
     rows = np.stack([_stretched(take) for take in takes])
     count, _, channels = rows.shape
-    mean = rows.mean(axis=1, keepdims=True)
-    course = rows.reshape(count, _BINS, -1, channels).mean(axis=2) - mean
+    moving = rows - rows.mean(axis=1, keepdims=True)
+    course = moving.reshape(count, _BINS, -1, channels).mean(axis=2)
     quantiles = np.sort(rows, axis=1)[:, _RANKS]
-    spread = np.sqrt(rows.std(axis=1, keepdims=True))
+    spread = np.sqrt(np.square(moving).mean(axis=1, keepdims=True))
     pace = np.sqrt(np.abs(rows[:, 1:] - rows[:, :-1]).mean(axis=1, keepdims=True))
-    parts = [course, quantiles, 2 * spread, 4 * pace]
-    return np.concatenate(parts, axis=1).reshape(count, -1)
+    parts = [course, quantiles, 3 * np.sqrt(spread), 6 * pace, _correlations(moving, spread)]
+    return np.concatenate([part.reshape(count, -1) for part in parts], axis=1)
+
+
+def _correlations(moving: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """`[takes, pairs]`, damped towards 0 for still channels. Neighbouring columns come first."""
+    unit = moving / np.sqrt(_ROWS * (np.square(spread) + 0.05))
+    first, second = _pairs(moving.shape[2])
+    return (unit.transpose(0, 2, 1) @ unit)[:, first, second]
+
+
+@cache
+def _pairs(channels: int) -> tuple[np.ndarray, np.ndarray]:
+    first, second = np.triu_indices(channels, 1)
+    nearest = np.argsort(second - first, kind="stable")[:_MAX_PAIRS]
+    return first[nearest], second[nearest]
 
 
 def _stretched(take: np.ndarray) -> np.ndarray:
@@ -76,15 +92,19 @@ class KernelRidge:
 
 
 def _projection(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """`[features, dimensions]`, which shrinks the directions in which takes of one label differ."""
-    residual = features - label_means(features, labels)
+    """`[features, dimensions]`: a shrunk discriminant analysis, scaled to unit total variance."""
+    means = label_means(features, labels)
+    between = (means.T @ means).astype(np.float64) / len(features)
+    residual = features - means
     within = (residual.T @ residual).astype(np.float64) / len(features)
     variances, axes = np.linalg.eigh(within)
-    whiten = axes / np.sqrt(variances + _SHRINKAGE * variances.mean() + 1e-6)
-    total = whiten.T @ (features.T @ features / len(features)) @ whiten
-    variances, axes = np.linalg.eigh(total)
-    scale = _WIDTH * np.sqrt(variances[-_DIMENSIONS:].sum() + 1e-6)
-    return (whiten @ axes[:, -_DIMENSIONS:] / scale).astype(np.float32)
+    whiten = axes / np.sqrt(variances.clip(0) + _SHRINKAGE * variances.mean() + 1e-6)
+    # Directions that part no labels keep a little weight: they show what is unfamiliar.
+    ratios, axes = np.linalg.eigh(whiten.T @ (between + _FAMILIAR * within) @ whiten)
+    ratios = ratios[-_DIMENSIONS:].clip(0)
+    projection = whiten @ axes[:, -_DIMENSIONS:] * np.sqrt(ratios / (ratios + 1))
+    variance = np.sum(projection * ((between + within) @ projection))
+    return (projection / np.sqrt(variance + 1e-6)).astype(np.float32)
 
 
 def _kernel(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from glovebench.core.recognise.spans import Grammar
 from glovebench.core.recognise.windows import Windows, running_sums
 
 _HIDDEN = (256, 192)
+_UPDATES = 650
 _BATCH_STEPS = 256
 _POOL_STEPS = 12_000  # made at a time, so that memory does not grow with training
 
@@ -33,7 +34,7 @@ class Scorer:
         grammar: Grammar,
         rng: np.random.Generator,
     ) -> Scorer:
-        updates = min(500 + 15 * len(corpus.labels), 200 + 5 * len(corpus.examples), 3000)
+        updates = min(_UPDATES + 15 * len(corpus.labels), 100 + 8 * len(corpus.examples), 3000)
         batches = _batches(joiner, windows, grammar, rng)
         first = next(batches)
         sizes = (first[0].shape[1], *_HIDDEN, grammar.states)

@@ -22,15 +22,18 @@ class StepSpan(NamedTuple):
 class Grammar:
     """Any label may follow any other, with or without blanks, and passes its phases in order.
 
-    Each phase lasts at least `phase_steps`. A span costs `penalty` in log probability, and is
-    final `settle_steps` after its end.
+    Each phase of a label lasts at least its `phase_steps`. A span costs `penalty` in log
+    probability, and is final `settle_steps` after its end.
     """
 
-    labels: int
     phases: int
-    phase_steps: int
+    phase_steps: tuple[int, ...]
     penalty: float
     settle_steps: int
+
+    @property
+    def labels(self) -> int:
+        return len(self.phase_steps)
 
     @property
     def states(self) -> int:
@@ -53,11 +56,16 @@ class SpanDecoder:
     def __init__(self, grammar: Grammar, late_steps: int) -> None:
         self._grammar = grammar
         self._late_steps = late_steps
-        phase = np.repeat(np.arange(grammar.phases), grammar.phase_steps)
-        self._columns = 1 + phase[:, None] * grammar.labels + np.arange(grammar.labels)
-        # Row 0 is the way in; the others are each label's chain of states.
-        self._score = np.full((len(phase) + 1, grammar.labels), -np.inf)
-        self._start = np.zeros(self._score.shape, np.int64)
+        # One chain of states for each label, end to end. The first of each is only the way in.
+        chains = [
+            [BLANK, *(1 + label + grammar.labels * np.arange(grammar.phases)).repeat(steps)]
+            for label, steps in enumerate(grammar.phase_steps)
+        ]
+        self._columns = np.concatenate(chains)
+        self._entries = np.flatnonzero(self._columns == BLANK)
+        self._exits = np.append(self._entries[1:], len(self._columns)) - 1
+        self._score = np.full(len(self._columns), -np.inf)
+        self._start = np.zeros(len(self._columns), np.int64)
         self._blank = 0.0
         self._before_blank: tuple[StepSpan, ...] = ()
         self._before: dict[int, tuple[StepSpan, ...]] = {}  # a path's spans, by its entry step
@@ -67,15 +75,16 @@ class SpanDecoder:
     def feed(self, scores: np.ndarray) -> list[StepSpan]:
         """Take the log probabilities `scores[steps, states]`."""
         spans = []
-        entry, earlier, score = self._score[0], self._score[:-1], self._score[1:]
-        entry_step, earlier_start, start = self._start[0], self._start[:-1], self._start[1:]
-        chains = scores[:, self._columns].astype(np.float64)
+        earlier, score = self._score[:-1], self._score[1:]
+        earlier_start, start = self._start[:-1], self._start[1:]
+        chains = scores[:, self._columns[1:]].astype(np.float64)
+        chains[:, self._entries[1:] - 1] = -np.inf
         for blank, chain in zip(scores[:, BLANK].tolist(), chains, strict=True):
             self._leave_best_label()
             self._before[self._step] = self._before_blank
             self._before.pop(self._step - self._late_steps - 1, None)
-            entry.fill(self._blank - self._grammar.penalty)
-            entry_step.fill(self._step)
+            self._score[self._entries] = self._blank - self._grammar.penalty
+            self._start[self._entries] = self._step
             np.copyto(start, earlier_start, where=earlier > score)
             np.add(np.maximum(earlier, score), chain, out=score)
             self._blank += blank
@@ -93,12 +102,13 @@ class SpanDecoder:
         return self._give_out(self._before_blank, self._step)
 
     def _leave_best_label(self) -> None:
-        label = int(self._score[-1].argmax())
-        if self._score.item(-1, label) > self._blank:
-            start = self._start.item(-1, label)
+        label = int(self._score[self._exits].argmax())
+        state = self._exits.item(label)
+        if self._score.item(state) > self._blank:
+            start = self._start.item(state)
             oldest = max(self._done, self._step - self._late_steps)
             pending = [span for span in self._before.get(start, ()) if span.stop > oldest]
-            self._blank = self._score.item(-1, label)
+            self._blank = self._score.item(state)
             self._before_blank = (*pending, StepSpan(label, start, self._step))
 
     def _give_out(self, path: tuple[StepSpan, ...], until: int) -> list[StepSpan]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_AHEAD_STEPS = 3
+_AHEAD_S = 0.14
 _PAST_WINDOWS = 5
 
 
@@ -23,7 +23,8 @@ class Windows:
         stride = max(1, round(min(typical_rows / 12, 0.05 * (typical_rows * rate_hz) ** 0.5)))
         reach = np.geomspace(1, max(8, 0.8 * long_rows / stride), _PAST_WINDOWS + 1)
         past = np.maximum(reach.round().astype(int), np.arange(1, len(reach) + 1))
-        return cls(stride, stride * np.r_[-past[::-1], 0, 1, 2, _AHEAD_STEPS + 1])
+        horizon = int(np.clip(_AHEAD_S * rate_hz / stride, 3, 5))
+        return cls(stride, stride * np.r_[-past[::-1], 0, 1, 2, horizon])
 
     def features(
         self, sums: np.ndarray, at: np.ndarray, first: np.ndarray | int, stop: np.ndarray | int
