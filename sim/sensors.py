@@ -66,8 +66,8 @@ class HandSensors:
             return limit * rng.triangular(-1, 0, 1, shape)
 
         self._flex_scale = 1 + within(flex.tolerance, _FLEX)
-        self._fit_gain = np.exp(within(0.15 * scenario.signer.spread, _FLEX))
-        self._fit_offset = within(0.05 * scenario.signer.spread, _FLEX)
+        self._fit_gain = np.exp(within(0.25 * scenario.signer.spread, _FLEX))
+        self._fit_offset = within(0.08 * scenario.signer.spread, _FLEX)
         self._drift_rad_s = 2 * np.pi / rng.uniform(100, 600, _FLEX)
         self._hall_gain = hall.mv_per_gauss / _HALL_SUPPLY_MV * (1 + within(hall.tolerance, 5))
         self._hall_zero = 0.5 * (1 + within(hall.tolerance / 10, 5))

@@ -41,7 +41,7 @@ class FlexSettings(Strict):
     flat_ohms: float = number(25e3, 100, 1e7, "Resistance when flat", "short flex sensor's rating")
     bent_ohms: float = number(100e3, 100, 1e7, "Resistance in a fist", "short flex sensor's rating")
     divider_ohms: float = number(47e3, 100, 1e7, "Resistor to the supply: bending raises the count")
-    tolerance: float = number(0.15, 0, 0.9, "Largest part error; these sensors are rated to 0.3")
+    tolerance: float = number(0.3, 0, 0.9, "Largest part error", "long flex sensor's rating")
     hysteresis: float = number(0.015, 0, 0.5, "Backlash either way, as a share of a full bend")
     drift: float = number(0.01, 0, 0.3, "Wander of resistance over minutes, as a share")
     noise_counts: float = number(2.5, 0, 500, "White noise", "real gloves show 2 to 7.5")

@@ -16,14 +16,13 @@ from glovebench.sim.vocabulary import Sign, Vocabulary, load_vocabulary
 
 TRAINING_IDS = 1000
 SETTLE_S = 0.4  # to get into a held pose
-_ONSET_SHARE = 0.4  # stillness before a word, as a share of the pause after one
 
 # Standard deviations of one pose, at a spread or variation of 1. All are assumed.
 _SCATTER = np.zeros(COLUMNS)
 _SCATTER[JOINTS] = np.radians([4, 4, 4, 5, 6, *[5, 6, 5, 1.5] * 4])
 _SCATTER[ANGLES] = np.radians([7, 6, 7, 5, 3])
 _SCATTER[POSITION] = 0.015
-_PER_SIGNER, _PER_WORD, _PER_TAKE, _PER_KEY = 0.8, 0.8, 0.7, 0.25
+_PER_SIGNER, _PER_WORD, _PER_TAKE, _PER_KEY = 0.7, 1.3, 1.0, 0.3
 _TRAVEL = slice(POSITION.start, ORBIT_ANGLE)
 
 
@@ -80,9 +79,10 @@ class Signer:
         self.words = self._vocabulary.words
         rng = generator(identity, "traits")
         tempo, size, reach, pause = np.exp(
-            settings.spread * _bounded(rng, 4) * (0.1, 0.05, 0.1, 0.3)
+            settings.spread * _bounded(rng, 4) * (0.09, 0.05, 0.07, 0.3)
         )
-        self._tempo, self._reach = settings.tempo * float(tempo), reach
+        self._tempo = settings.tempo * float(tempo)
+        self._reach = reach / np.sqrt(tempo)  # quick signers make smaller signs
         self._pause_s = settings.pause_s * float(pause)
         self._habit = settings.spread * _PER_SIGNER * _SCATTER * _bounded(rng, (2, COLUMNS))
         self._word_habits: dict[str, np.ndarray] = {}
@@ -107,7 +107,6 @@ class Signer:
             paces = np.exp(self._settings.variation * 0.1 * _bounded(rng, len(keys) + 2)).tolist()
             tempo = self._tempo * paces.pop()
             plan.reach(keys[0], self._tempo * paces.pop())
-            plan.move(plan.pose, _ONSET_SHARE * self._pause_s)
             began_s = plan.now_s
             for key in keys[1:]:
                 plan.move(key, sign.seconds / (len(keys) - 1) / tempo * paces.pop())

@@ -42,7 +42,7 @@ def test_tilts_and_turns_act_on_the_named_axis_in_its_positive_sense(virtual, ha
     # A minimum-jerk turn peaks at 15/8 of its mean speed.
     glove = Glove(virtual())
     glove.hold(f"turn-{hand}-{axis}", 1)
-    turning = glove.read()
+    turning = glove.read().between(0.41, 1.4)
     rates = [turning.channel(f"{hand}.gyro_{each}").max() for each in "xyz"]
     assert rates == pytest.approx(unit * 90 * 15 / 8, abs=0.5)
 
