@@ -28,7 +28,7 @@ burst_ms = 30
 
 A "largest" error is drawn once for each part, from a triangular distribution around zero. Listing
 `[[channels]]` replaces the reference glove by a resting text glove with those channels.
-Ratings are nominal figures for the part named, not measurements of ours.
+Ratings are nominal figures for the part named. A blank under a preset means as in `typical`.
 
 This page is the output of `python -m glovebench.sim.scenario_reference`.
 """

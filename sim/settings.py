@@ -26,7 +26,7 @@ def choice(default: object, what: str, source: str = "") -> Any:
 
 class SignerSettings(Strict):
     id: int | None = number(
-        None, 0, 2**62, "Who signs, in their own gloves. Unset: from the seed, 1000 or more", ""
+        None, 0, 2**32 - 1, "Who signs, in their own gloves. Unset: from the seed, 1000 or more", ""
     )
     spread: float = number(1, 0, 3, "Scales how signers differ: build, habits, tempo, glove fit")
     variation: float = number(1, 0, 3, "Scales how one signer's takes differ")
