@@ -9,6 +9,7 @@ from dataclasses import replace
 from types import TracebackType
 
 from glovebench.core.errors import InputError, LinkError
+from glovebench.core.inspect.observation import Observation
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.layout import Layout
 from glovebench.core.stream.receiver import Batch, Receiver
@@ -46,6 +47,7 @@ class Glove:
         self.source = source
         self.name = name
         self.receiver = Receiver(source.links, options)
+        self.is_recording: bool = getattr(source, "is_recording", False)
         self.ended = False
         self.taps: list[Callable[[Traffic], None]] = []
         self._seconds = math.inf if seconds is None else seconds
@@ -92,7 +94,7 @@ class Glove:
         if isinstance(self.source, Driven):
             drive(self.source)
             self._due_s = self.source.busy_until_s + _SETTLE_S
-        elif not getattr(self.source, "is_recording", False):
+        elif not self.is_recording:
             self._prompt(text)
             start_s = max(self._due_s or 0.0, self.source.now_s + _WEARER_S[0])
             self._due_s = start_s + words * _WEARER_S[1]
@@ -117,6 +119,11 @@ class Glove:
         if seconds is not None:
             self._due_s = self.source.now_s + seconds
         return Frames.concatenate(list(self.frames()) or [Frames.empty(self.receiver.layout)])
+
+    def observe(self, seconds: float | None = None) -> Observation:
+        """Everything decoded in the next `seconds`, or until the stream ends."""
+        until_s = math.inf if seconds is None else self.source.now_s + seconds
+        return Observation.of(self.name, self.receiver, self.batches(until_s))
 
     def batches(self, until_s: float = math.inf) -> Iterator[Batch]:
         """Everything decoded, read by read, until `until_s` on the source's clock."""
@@ -168,7 +175,7 @@ class Glove:
         receiver = self.receiver
         link = next(at for at in range(self.source.links) if at not in receiver.decoders)
         where = self.name + (" (left hand)" if link else "")
-        if getattr(self.source, "is_recording", False):
+        if self.is_recording:
             return LinkError(f"{where}: holds no glove frames and no rows of numbers as UTF-8 text")
         if not receiver.received[link]:
             return LinkError(f"{where}: nothing arrived: check the glove's power and pairing")

@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 from glovebench import fixtures
 from glovebench.core.errors import InputError, unknown
 from glovebench.core.store.files import PathLike, about, check_version, read_toml, write_atomically
+from glovebench.core.store.schema import Strict, validated
 from glovebench.sim.faults import Fault, parse_fault
 from glovebench.sim.settings import (
     AdcSettings,
@@ -26,7 +27,6 @@ from glovebench.sim.settings import (
     SignerSettings,
     choice,
 )
-from glovebench.sim.validation import Strict, validated
 
 __all__ = ["PRESETS", "Fault", "Scenario", "load_scenario", "parse_fault", "save_scenario"]
 

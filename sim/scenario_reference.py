@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
+from glovebench.core.store.schema import allowed_range, nested_model
 from glovebench.sim.scenario import Scenario, load_scenario
-from glovebench.sim.validation import allowed_range, nested_model
 
 _INTRODUCTION = """\
 # Scenario keys

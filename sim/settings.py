@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from glovebench.core.store.schema import Strict
 from glovebench.core.stream.layout import DEFAULT_RATE_HZ, Kind
 from glovebench.core.wire.protocol import DEFAULT_BAUD
-from glovebench.sim.validation import Strict
 
 # Overrides arrive as text, which pydantic does not match against integer choices.
 _FROM_TEXT = BeforeValidator(lambda value: int(value) if str(value).isdecimal() else value)

@@ -14,6 +14,7 @@ from pydantic import Field
 from glovebench import fixtures
 from glovebench.core.errors import InputError, unknown
 from glovebench.core.store.files import about, check_version, read_toml
+from glovebench.core.store.schema import Strict, validated
 from glovebench.core.stream.layout import FINGERS
 from glovebench.sim.motion import (
     ANGLES,
@@ -24,7 +25,6 @@ from glovebench.sim.motion import (
     ORBIT_SIN,
     POSITION,
 )
-from glovebench.sim.validation import Strict, validated
 
 VERSION = 1
 BUILT_IN = ("words", "alphabet")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from glovebench.app.cli import live, models, streams
+from glovebench.app.cli import live, models, simulation, streams
 from glovebench.app.cli.options import spread_flags
 from glovebench.app.cli.output import say
 from glovebench.core.errors import GlovebenchError
@@ -36,6 +36,7 @@ for _command in (
     live.demo,
     streams.simulate,
     streams.serve,
+    simulation.fit,
     streams.decode,
     models.import_,
     models.train,

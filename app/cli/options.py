@@ -2,16 +2,17 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from glovebench.app.cli.output import say
+from glovebench.app.cli.output import say, stopping_on_signal
 
 if TYPE_CHECKING:
+    from glovebench.core.inspect.observation import Observation
     from glovebench.core.store.dataset import Loaded
     from glovebench.core.stream.calibration import Calibration
     from glovebench.core.wire.identify import StreamOptions
@@ -76,6 +77,16 @@ class StreamFlags(TableFlags):
             reconnect_s=self.reconnect,
             improvise=improvise,
         )
+
+    def observe(self, sources: list[str], live_seconds: float) -> Iterator["Observation"]:
+        """Each recording whole, looking inside folders, and each endless source for a while."""
+        from glovebench.core.store.naming import data_files
+
+        for source in sources:
+            for each in data_files(Path(source)) if Path(source).is_dir() else [source]:
+                with self.open(str(each)) as glove, stopping_on_signal(glove.stop):
+                    is_endless = self.seconds is None and not glove.is_recording
+                    yield glove.observe(live_seconds if is_endless else None)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 import re
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -22,6 +22,17 @@ def say(remark: str) -> None:
 def emit(as_json: bool, text: str, /, **fields: object) -> None:
     """One result: `fields` with --json, else `text`."""
     print(json.dumps(fields, ensure_ascii=False) if as_json else printable(text), flush=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text to the left and numbers to the right, with four digits."""
+    body = list(rows)
+    lines = [header, *([f"{c:.4g}" if isinstance(c, float) else str(c) for c in r] for r in body)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    sides = ["<" if isinstance(cell, str) else ">" for cell in (body or [header])[0]]
+    for line in lines:
+        cells = (f"{c:{side}{width}}" for c, side, width in zip(line, sides, widths, strict=True))
+        print(printable("  ".join(cells).rstrip()))
 
 
 @contextmanager

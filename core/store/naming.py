@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from glovebench.core.errors import InputError, unknown
 
 FIELDS = ("label", "signer", "session", "take")
-SUFFIXES = (".csv", ".tsv", ".txt", ".tsd", ".log", ".dat", ".bin")
+SUFFIXES = (".csv", ".tsv", ".txt", ".tsd", ".log", ".dat", ".bin", ".mcap")
 INDEX = "index.csv"
 NO_SIGNER = "_"
 

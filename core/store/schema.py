@@ -47,12 +47,15 @@ def _dotted_keys(model: type[BaseModel]) -> Iterator[str]:
 def _refusal(model: type[BaseModel], problem: Mapping[str, Any]) -> InputError:
     *parents, last = problem["loc"] or ("",)
     key, given = ".".join(map(str, problem["loc"])), problem["input"]
+    everywhere = list(_dotted_keys(model))
     for part in parents:
         if part in model.model_fields:
             model = nested_model(model.model_fields[part].annotation) or model
     if problem["type"] == "extra_forbidden":
         if isinstance(given, dict) and given:
             key += f".{next(iter(given))}"
+        if elsewhere := [name for name in everywhere if name.endswith(f".{last}")]:
+            return InputError(f"unknown key {key!r}: did you mean {elsewhere[0]!r}?")
         prefix = "".join(f"{part}." for part in parents)
         return unknown("key", key, [prefix + name for name in _dotted_keys(model)])
     if problem["type"] == "missing":

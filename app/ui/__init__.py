@@ -1,0 +1,1 @@
+"""What people see and hear: plots, reports, the live page and speech."""

@@ -1,0 +1,66 @@
+"""A real glove beside its twin, as rows of a table and as a plot."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from glovebench.app.ui.plots import REAL, SIMULATED, new_figure
+from glovebench.sim.fit.twin import Twin
+
+
+class Row(NamedTuple):
+    quantity: str
+    real: float
+    simulated: float
+
+
+def comparison(twin: Twin) -> Iterator[Row]:
+    """All that could be measured of the real glove."""
+    real, simulated = twin.real, twin.simulated
+    if real.rate_hz and simulated.rate_hz:
+        yield Row("rate (Hz)", real.rate_hz, simulated.rate_hz)
+        yield Row("frames missing (%)", 100 * real.missing, 100 * simulated.missing)
+    for share in (5, 50, 95) if len(real.intervals_s) else ():
+        both = (1000 * float(np.percentile(each.intervals_s, share)) for each in (real, simulated))
+        yield Row(f"arrival interval, {share}th percentile (ms)", *both)
+    for name, *both_noises in zip(real.layout.names, real.noise, simulated.noise, strict=True):
+        if np.isfinite(both_noises).all():
+            yield Row(f"noise of {name}", *map(float, both_noises))
+
+
+def left_out_lines(twin: Twin) -> Iterator[str]:
+    groups = defaultdict(list)
+    for each in twin.real.left_out:
+        groups[each.channel or "the link", each.reason].append(each)
+    for (channel, reason), found in groups.items():
+        longest = max(found, key=lambda each: each.end_s - each.start_s)
+        sources = len({each.source for each in found})
+        yield (
+            f"Left out {channel} ({reason}): {len(found)} stretches in {sources} recordings, "
+            f"such as {longest.start_s:.1f} to {longest.end_s:.1f} s of {longest.source}"
+        )
+
+
+def plot_twin(twin: Twin) -> Figure:
+    sides = (twin.real, REAL, "real"), (twin.simulated, SIMULATED, "simulated")
+    names = twin.real.layout.names
+    figure = new_figure(10, max(3.5, 0.8 + 0.17 * len(names)))
+    noise, arrivals = figure.subplots(1, 2)
+    for (side, colour, label), marker in zip(sides, "ox", strict=True):
+        heard = np.where(side.noise > 0, side.noise, np.nan)
+        noise.plot(heard, np.arange(len(names)), marker, color=colour, label=label)
+        if len(side.intervals_s):
+            shares = np.linspace(0.5, 99.5, 199)
+            intervals_ms = 1000 * np.percentile(side.intervals_s, shares)
+            arrivals.plot(intervals_ms, shares, color=colour, label=label)
+    noise.set_yticks(np.arange(len(names)), names, fontsize=8, parse_math=False)
+    noise.set(xscale="log", xlabel="noise, in each channel's unit", ylim=(len(names), -1))
+    arrivals.set(xlabel="time between arrivals (ms)", ylabel="share of frames below (%)")
+    noise.legend()
+    arrivals.legend()
+    return figure

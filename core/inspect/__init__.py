@@ -1,0 +1,1 @@
+"""Measurements of a glove itself, rather than of what was signed."""
