@@ -22,7 +22,8 @@ from glovebench.core.stream.frames import Frames
 _PHASES = 3
 _SHORTEST = 0.65
 _MAX_PHASE_STEPS = 12
-_PENALTY = 4.0
+_PENALTY = 6.0
+_BONUS = 1.2
 _SETTLE_S = 0.06
 _SHARPNESS = 10.0  # from ridge scores to log odds
 _MIN_SUPPORT = 0.05
@@ -64,7 +65,7 @@ class DefaultEngine:
 
     def tensors(self) -> Tensors:
         named = {"centre": self.centre, "gain": self.gain, "longest_steps": self.longest_steps}
-        parts = {
+        parts: dict[str, dict] = {
             "windows": vars(self.scorer.windows),
             "grammar": asdict(self.grammar),
             "weights": dict(enumerate(self.scorer.network.weights)),
@@ -108,7 +109,7 @@ def _grammar(corpus: Corpus, stride: int) -> Grammar:
     phases = int(np.clip(np.median(shortest), 1, _PHASES))
     steps = (shortest / phases).astype(int).clip(1, _MAX_PHASE_STEPS)
     settle = int(np.clip(_SETTLE_S * corpus.rate_hz / stride, 1, 3))
-    return Grammar(phases, tuple(steps.tolist()), _PENALTY * phases / _PHASES, settle)
+    return Grammar(phases, tuple(steps.tolist()), _PENALTY * phases / _PHASES, _BONUS, settle)
 
 
 def _fit_classifier(

@@ -18,9 +18,9 @@ _LIMIT = 6.0  # spreads from the centre; beyond it lie only spikes
 _GAIN_SPREAD = 0.12
 _TEMPO_SPREAD = 0.17
 _NOISE_ROWS = 4096
-_SWING = 2.0
-_OFFSET = 0.35
-_POSTURE = 4.0
+_SWING = 2.0  # how much further a rate sensor strays in a transition
+_OFFSET = 0.45  # of the scatter between takes of one label
+_POSTURE = 2.7  # times that, for these kinds
 _POSTURE_KINDS: tuple[Kind, ...] = ("accel", "gyro", "magnet", "quaternion", "angle", "position")
 
 
@@ -54,6 +54,7 @@ class Joiner:
         self.centre, self.gain = channel_scaling([each.take for each in corpus.examples])
         self._channels = len(self.gain)
         self._typical = corpus.sign_rows(50)
+        self._idle_ends = np.cumsum([len(rows) for rows in corpus.idle])
         labels = np.array([each.label for each in corpus.examples])
         self._by_label = [np.flatnonzero(labels == label) for label in range(len(corpus.labels))]
         poses = np.array([self.scaled(each.sign).mean(axis=0) for each in corpus.examples])
@@ -108,7 +109,7 @@ class Joiner:
             strange = self._wander(1, 1)[0] * rng.uniform(0, 2)
             rows = np.tile(pose * rng.uniform(0, 1.2) + strange, (count, 1))
         else:
-            rows = idle[rng.integers(len(idle))]
+            rows = idle[self._idle_ends.searchsorted(rng.integers(self._idle_ends[-1]), "right")]
             first = rng.integers(max(1, len(rows) - count))
             rows = self.scaled(rows[first : first + count])
             if kind < 0.2:

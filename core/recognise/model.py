@@ -88,7 +88,9 @@ class Model:
     def _rows(self, take: Frames) -> np.ndarray:
         if take.layout is not self.layout:
             self.check_fits(take.layout)
-        rows = resample(take, self.layout, self.rate_hz).values
+        rows = take.select(self.layout).values
+        if not _is_even(take.time_s, self.rate_hz) or not np.isfinite(rows).all():
+            rows = resample(take, self.layout, self.rate_hz).values
         if not len(rows):
             raise InputError("a take has no row with a value in every channel")
         return rows
@@ -102,6 +104,11 @@ class Model:
                 " model uses: calibrate this glove"
             )
         return calibration.onto(self.reference, self.layout)
+
+
+def _is_even(time_s: np.ndarray, rate_hz: float) -> bool:
+    """Resampling such a take would change nothing, and costs as much as classifying it."""
+    return len(time_s) < 2 or np.abs((time_s[1:] - time_s[:-1]) * rate_hz - 1).max() < 1e-6
 
 
 class _RawRecogniser:

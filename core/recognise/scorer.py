@@ -17,6 +17,7 @@ from glovebench.core.recognise.windows import Windows, running_sums
 _HIDDEN = (256, 192)
 _UPDATES = 650
 _BATCH_STEPS = 256
+_MAX_POOL_ROWS = 200_000
 _POOL_STEPS = 12_000  # made at a time, so that memory does not grow with training
 
 
@@ -72,7 +73,7 @@ def _batches(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     while True:
         sentences, count = [], 0
-        while count < _POOL_STEPS * windows.stride:
+        while count < min(_POOL_STEPS * windows.stride, _MAX_POOL_ROWS):
             sentences.append(joiner.sentence())
             count += len(sentences[-1].rows)
         rows, label, progress = (np.concatenate(part) for part in zip(*sentences, strict=True))

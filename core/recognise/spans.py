@@ -22,13 +22,15 @@ class StepSpan(NamedTuple):
 class Grammar:
     """Any label may follow any other, with or without blanks, and passes its phases in order.
 
-    Each phase of a label lasts at least its `phase_steps`. A span costs `penalty` in log
-    probability, and is final `settle_steps` after its end.
+    Each phase of a label lasts at least its `phase_steps`. In log probability, a span costs
+    `penalty`, and earns `bonus` for each step before its last phase: this favours hearing a
+    doubtful span without putting off its end. It is final `settle_steps` after that end.
     """
 
     phases: int
     phase_steps: tuple[int, ...]
     penalty: float
+    bonus: float
     settle_steps: int
 
     @property
@@ -64,6 +66,9 @@ class SpanDecoder:
         self._columns = np.concatenate(chains)
         self._entries = np.flatnonzero(self._columns == BLANK)
         self._exits = np.append(self._entries[1:], len(self._columns)) - 1
+        last_phase = 1 + (grammar.phases - 1) * grammar.labels
+        self._bias = np.where(self._columns < last_phase, grammar.bonus, 0.0)
+        self._bias[self._entries] = -np.inf
         self._score = np.full(len(self._columns), -np.inf)
         self._start = np.zeros(len(self._columns), np.int64)
         self._blank = 0.0
@@ -77,8 +82,7 @@ class SpanDecoder:
         spans = []
         earlier, score = self._score[:-1], self._score[1:]
         earlier_start, start = self._start[:-1], self._start[1:]
-        chains = scores[:, self._columns[1:]].astype(np.float64)
-        chains[:, self._entries[1:] - 1] = -np.inf
+        chains = scores[:, self._columns[1:]] + self._bias[1:]
         for blank, chain in zip(scores[:, BLANK].tolist(), chains, strict=True):
             self._leave_best_label()
             self._before[self._step] = self._before_blank
