@@ -22,11 +22,9 @@ from glovebench.core.stream.frames import Frames
 _PHASES = 3
 _SHORTEST = 0.65
 _MAX_PHASE_STEPS = 12
-_PENALTY = 6.0
-_BONUS = 1.2
 _SETTLE_S = 0.06
 _SHARPNESS = 10.0  # from ridge scores to log odds
-_MIN_SUPPORT = 0.05
+_MIN_SUPPORT, _MAX_SUPPORT = 0.05, 0.25
 _TAKE_ROWS = 6000
 _ROWS_AT_ONCE = 1024
 
@@ -41,6 +39,7 @@ class DefaultEngine:
     scorer: Scorer
     grammar: Grammar
     longest_steps: int
+    min_support: float
 
     @classmethod
     def fit(cls, corpus: Corpus, rng: np.random.Generator) -> DefaultEngine:
@@ -53,7 +52,8 @@ class DefaultEngine:
         grammar = _grammar(corpus, windows.stride)
         scorer = Scorer.fit(corpus, joiner, windows, grammar, rng)
         longest = 8 + int(2 * corpus.sign_rows(100) / windows.stride)
-        return cls(joiner.centre, joiner.gain, classifiers, scorer, grammar, longest)
+        support = _min_support(corpus, joiner, classifiers[0])
+        return cls(joiner.centre, joiner.gain, classifiers, scorer, grammar, longest, support)
 
     def probabilities(self, takes: Sequence[np.ndarray], calibrated: bool) -> np.ndarray:
         features = summarise([standardise(take, self.centre, self.gain) for take in takes])
@@ -64,7 +64,12 @@ class DefaultEngine:
         return _Listener(self, self.classifiers[-1 if calibrated else 0], labels, rate_hz)
 
     def tensors(self) -> Tensors:
-        named = {"centre": self.centre, "gain": self.gain, "longest_steps": self.longest_steps}
+        named = {
+            "centre": self.centre,
+            "gain": self.gain,
+            "longest_steps": self.longest_steps,
+            "min_support": self.min_support,
+        }
         parts: dict[str, dict] = {
             "windows": vars(self.scorer.windows),
             "grammar": asdict(self.grammar),
@@ -97,6 +102,7 @@ class DefaultEngine:
             Scorer(windows, Network(layers("weights"), layers("biases"))),
             grammar,
             int(tensors["longest_steps"]),
+            float(tensors["min_support"]),
         )
 
 
@@ -108,8 +114,25 @@ def _grammar(corpus: Corpus, stride: int) -> Grammar:
     shortest = np.array([_SHORTEST * np.percentile(each, 20) / stride for each in lengths])
     phases = int(np.clip(np.median(shortest), 1, _PHASES))
     steps = (shortest / phases).astype(int).clip(1, _MAX_PHASE_STEPS)
+    # A scorer that has seen no real rest is quicker to mistake it for a word.
+    penalty, bonus = (6.0, 1.2) if corpus.idle else (13.0, 0.6)
+    penalty = min(penalty, 2 * max(1.0, float(np.median(shortest))))  # brief signs earn less
     settle = int(np.clip(_SETTLE_S * corpus.rate_hz / stride, 1, 3))
-    return Grammar(phases, tuple(steps.tolist()), _PENALTY * phases / _PHASES, _BONUS, settle)
+    return Grammar(phases, tuple(steps.tolist()), penalty, bonus, settle)
+
+
+def _min_support(corpus: Corpus, joiner: Joiner, classifier: KernelRidge) -> float:
+    """The least product of the classifier's and the scorer's belief that makes a word.
+
+    With no real rest to learn from, only unfamiliarity shows that something is no sign. The bar
+    then rises as far as heavily varied takes still clear it.
+    """
+    if corpus.idle:
+        return _MIN_SUPPORT
+    some = corpus.examples[:: 1 + len(corpus.examples) // _ROWS_AT_ONCE]
+    takes = [joiner.worn(joiner.worn(joiner.worn(joiner.scaled(each.sign)))) for each in some]
+    scores = classifier.scores(summarise(takes))[range(len(some)), [each.label for each in some]]
+    return float(np.clip(0.5 * np.percentile(scores, 5).clip(0) ** 2, _MIN_SUPPORT, _MAX_SUPPORT))
 
 
 def _fit_classifier(
@@ -202,7 +225,7 @@ class _Listener:
             votes = steps.sum(axis=1)
             odds = log_softmax(_SHARPNESS * ridge + np.log(votes + 1e-4).mean(axis=0))
             label = int(odds.argmax())
-            if ridge[label] * votes[:, label].mean() >= _MIN_SUPPORT:
+            if ridge[label] * votes[:, label].mean() >= self._engine.min_support:
                 last = (first + self._dropped_steps) * self._stride + len(rows) - 1
                 start_s = self._origin_s + span.start * self._stride / self._rate_hz
                 end_s = self._origin_s + last / self._rate_hz

@@ -15,6 +15,8 @@ from glovebench.core.stream.calibration import Calibration, calibrate
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.layout import Layout
 from glovebench.core.stream.source import Span
+from glovebench.sim.scenario import load_scenario
+from glovebench.sim.study import simulate_dataset, simulate_recording
 from support.real_data import auslan, gesture_halves
 
 LAYOUT = Layout.named(["ch1", "ch2", "ch3", "ch4"])
@@ -181,6 +183,14 @@ def test_a_wrong_cut_or_altered_file_is_refused_in_one_line(model, tmp_path, spo
     path.write_bytes(spoil(path.read_bytes()))
     with pytest.raises(InputError, match=rf"^.*spoilt: .*{message}.*$"):
         load_model(path)
+
+
+def test_a_model_that_never_saw_rest_is_nearly_silent_on_fidgeting():
+    signed = simulate_dataset(signers=12, words=["ben", "ev", "gitmek", "okul", "kitap", "araba"])
+    takes = tuple(Recording.of_take(t.frames, t.label, t.recording.signer) for t in signed.takes)
+    model = train(replace(signed, recordings=takes))
+    strangers = [simulate_recording(load_scenario(), seed, [60.0]) for seed in range(5)]
+    assert sum(len(hear(model, each.frames)) for each in strangers) < 5
 
 
 def test_real_signs_of_unseen_days_are_heard_with_no_pause_between_them(real_data):
