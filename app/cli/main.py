@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from glovebench.app.cli import live, models, simulation, streams
+from glovebench.app.cli import live, models, simulation, streams, studies
 from glovebench.app.cli.options import spread_flags
 from glovebench.app.cli.output import say
 from glovebench.core.errors import GlovebenchError
@@ -38,10 +38,13 @@ for _command in (
     streams.serve,
     simulation.fit,
     streams.decode,
+    models.calibrate,
     models.import_,
     models.train,
     models.predict,
     live.run,
+    studies.evaluate,
+    studies.paper,
 ):
     app.command(_command.__name__.rstrip("_"))(spread_flags(_command))
 

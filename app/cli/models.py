@@ -1,9 +1,9 @@
-"""Commands for datasets and models: import, train, predict."""
+"""Commands for datasets and models: import, train, predict, calibrate."""
 
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from glovebench.app.cli.options import (
     CalibrationPath,
@@ -11,14 +11,14 @@ from glovebench.app.cli.options import (
     DatasetPath,
     Force,
     Json,
+    MethodFlags,
     Output,
-    Seed,
+    Sources,
+    StreamFlags,
     TableFlags,
     read_calibration,
 )
-from glovebench.app.cli.output import emit, say
-
-Method = Annotated[str, Option(help="The method of recognition.")]
+from glovebench.app.cli.output import emit, say, table
 
 
 def import_(
@@ -50,21 +50,19 @@ def train(
     dataset: DatasetPath,
     output: Output,
     flags: DatasetFlags,
-    method: Method = "default",
-    seed: Seed = 0,
+    method: MethodFlags,
     force: Force = False,
 ) -> None:
     """Fit a recogniser to a dataset and save it."""
-    from glovebench.core.recognise.methods import method_named
     from glovebench.core.recognise.methods import train as train_model
     from glovebench.core.store.files import refuse_overwrite
     from glovebench.core.store.model import save_model
 
-    method_named(method)
+    name = method.name()
     refuse_overwrite(output, force)
     data = flags.read(dataset).dataset
     say(f"Training on {len(data.takes)} takes of {len(data.labels)} labels at {data.rate_hz:g} Hz")
-    save_model(train_model(data, method, seed), output)
+    save_model(train_model(data, name, method.seed), output)
     say(f"Saved {output}")
 
 
@@ -85,3 +83,15 @@ def predict(
     for path, (label, confidence) in results:
         text = f"{path}\t{label}\t{confidence:.2f}"
         emit(as_json, text, file=str(path), label=label, confidence=round(confidence, 4))
+
+
+def calibrate(sources: Sources, output: Output, flags: StreamFlags, force: Force = False) -> None:
+    """Measure one wearer's range from unlabelled motion."""
+    from glovebench.core.store.calibration import save_calibration
+    from glovebench.core.store.files import refuse_overwrite
+    from glovebench.core.stream.calibration import calibrate as measure
+
+    refuse_overwrite(output, force)
+    calibration = measure([each.frames for each in flags.observe(sources, live_seconds=20)])
+    save_calibration(calibration, output)
+    table(["channel", "low", "high"], [(name, *ends) for name, ends in calibration.ranges.items()])

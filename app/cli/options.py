@@ -112,6 +112,18 @@ class DatasetFlags(TableFlags):
         return Loaded(dataset, loaded.timed)
 
 
+@dataclass(frozen=True)
+class MethodFlags:
+    method: Annotated[str, Option(help="default, tcn, elm, fla-elm, ann or cnn.")] = "default"
+    pca: Annotated[bool, Option("--pca", help="Add PCA to elm, fla-elm, ann or cnn.")] = False
+    seed: Seed = 0
+
+    def name(self) -> str:
+        from glovebench.core.recognise.methods import check_trainable
+
+        return check_trainable(self.method + "+pca" * self.pca)
+
+
 def split_commas(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
 

@@ -1,4 +1,4 @@
-"""The default method: a per-step scorer finds the signs, and a take classifier helps name them."""
+"""The default method and `tcn`: a scorer finds the signs, and a take classifier helps name them."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from glovebench.core.nets.layers import pack, unpack
 from glovebench.core.recognise.contract import Recogniser, Word
 from glovebench.core.recognise.corpus import Corpus, Example
 from glovebench.core.recognise.joins import NO_SIGN, Joiner, standardise
@@ -16,6 +17,7 @@ from glovebench.core.recognise.model import Tensors
 from glovebench.core.recognise.network import Network, log_softmax
 from glovebench.core.recognise.scorer import Scorer, ScoreStream
 from glovebench.core.recognise.spans import Grammar, SpanDecoder, StepSpan
+from glovebench.core.recognise.tcn import TemporalNetwork
 from glovebench.core.recognise.windows import Windows
 from glovebench.core.stream.frames import Frames
 
@@ -42,7 +44,7 @@ class DefaultEngine:
     min_support: float
 
     @classmethod
-    def fit(cls, corpus: Corpus, rng: np.random.Generator) -> DefaultEngine:
+    def fit(cls, corpus: Corpus, rng: np.random.Generator, temporal: bool = False) -> DefaultEngine:
         joiner = Joiner(corpus, rng)
         versions = [corpus.examples]
         if len(corpus.scalings) > 1 and corpus.reference.ranges:
@@ -50,15 +52,21 @@ class DefaultEngine:
         classifiers = tuple(_fit_classifier(examples, joiner, rng) for examples in versions)
         windows = Windows.for_signs(corpus.sign_rows(50), corpus.sign_rows(90), corpus.rate_hz)
         grammar = _grammar(corpus, windows.stride)
-        scorer = Scorer.fit(corpus, joiner, windows, grammar, rng)
+        scorer = Scorer.fit(corpus, joiner, windows, grammar, rng, temporal)
         longest = 8 + int(2 * corpus.sign_rows(100) / windows.stride)
         support = _min_support(corpus, joiner, classifiers[0])
         return cls(joiner.centre, joiner.gain, classifiers, scorer, grammar, longest, support)
 
     def probabilities(self, takes: Sequence[np.ndarray], calibrated: bool) -> np.ndarray:
-        features = summarise([standardise(take, self.centre, self.gain) for take in takes])
-        scores = self.classifiers[-1 if calibrated else 0].scores(features)
-        return np.exp(log_softmax(_SHARPNESS * scores))
+        rows = [standardise(take, self.centre, self.gain) for take in takes]
+        odds = _SHARPNESS * self.classifiers[-1 if calibrated else 0].scores(summarise(rows))
+        if isinstance(self.scorer.network, TemporalNetwork):
+            for take, own in zip(rows, odds, strict=True):
+                scores = ScoreStream(self.scorer, len(self.gain)).feed(take, final=True)
+                votes = _votes(scores, len(own))
+                weights = votes.sum(axis=1)  # steps at rest have no say
+                own += weights @ np.log(votes / weights[:, None] + 1e-4) / weights.sum()
+        return np.exp(log_softmax(odds))
 
     def recogniser(self, labels: Sequence[str], rate_hz: float, calibrated: bool) -> Recogniser:
         return _Listener(self, self.classifiers[-1 if calibrated else 0], labels, rate_hz)
@@ -73,10 +81,13 @@ class DefaultEngine:
         parts: dict[str, dict] = {
             "windows": vars(self.scorer.windows),
             "grammar": asdict(self.grammar),
-            "weights": dict(enumerate(self.scorer.network.weights)),
-            "biases": dict(enumerate(self.scorer.network.biases)),
             **{f"classifier{n}": vars(each) for n, each in enumerate(self.classifiers)},
         }
+        network = self.scorer.network
+        if isinstance(network, TemporalNetwork):
+            named |= pack(network.layers, "tcn")
+        else:
+            parts |= {name: dict(enumerate(layers)) for name, layers in vars(network).items()}
         for part, values in parts.items():
             named |= {f"{part}.{name}": value for name, value in values.items()}
         return {name: np.asarray(value) for name, value in named.items()}
@@ -95,15 +106,23 @@ class DefaultEngine:
         windows = Windows(int(tensors["windows.stride"]), tensors["windows.edges"])
         phases, steps, *rest = (tensors[f"grammar.{f.name}"].tolist() for f in fields(Grammar))
         grammar = Grammar(phases, tuple(steps), *rest)
+        network: Network | TemporalNetwork = Network(layers("weights"), layers("biases"))
+        if "tcn.ops" in tensors:
+            network = TemporalNetwork(unpack(tensors, "tcn"))
         return cls(
             tensors["centre"],
             tensors["gain"],
             classifiers,
-            Scorer(windows, Network(layers("weights"), layers("biases"))),
+            Scorer(windows, network, grammar.states),
             grammar,
             int(tensors["longest_steps"]),
             float(tensors["min_support"]),
         )
+
+
+def _votes(scores: np.ndarray, labels: int) -> np.ndarray:
+    """`[steps, labels]`: the scorer's belief in each label, whatever its phase."""
+    return np.exp(scores[:, 1:].clip(-60)).reshape(len(scores), -1, labels).sum(axis=1)
 
 
 def _grammar(corpus: Corpus, stride: int) -> Grammar:
@@ -221,8 +240,7 @@ class _Listener:
             rows = self._rows[first * self._stride : stop * self._stride]
             # One span at a time, because rounding in a batch would depend on the piece size.
             (ridge,) = self._classifier.scores(summarise([rows]))
-            steps = np.exp(self._scores[first:stop, 1:]).reshape(stop - first, -1, len(ridge))
-            votes = steps.sum(axis=1)
+            votes = _votes(self._scores[first:stop], len(ridge))
             odds = log_softmax(_SHARPNESS * ridge + np.log(votes + 1e-4).mean(axis=0))
             label = int(odds.argmax())
             if ridge[label] * votes[:, label].mean() >= self._engine.min_support:

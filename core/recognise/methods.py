@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 
 from glovebench.core.errors import InputError, unknown
+from glovebench.core.paper.engine import CLASSIFIERS, PaperEngine
 from glovebench.core.recognise.corpus import Corpus
 from glovebench.core.recognise.dataset import Dataset
 from glovebench.core.recognise.default import DefaultEngine
@@ -19,9 +22,22 @@ from glovebench.core.stream.layout import MAX_RATE_HZ
 class Method:
     fit: Callable[[Corpus, np.random.Generator], Engine]
     restore: Callable[[Tensors], Engine]
+    trains_in_torch: bool = False
 
 
-METHODS: Mapping[str, Method] = {"default": Method(DefaultEngine.fit, DefaultEngine.restore)}
+METHODS: Mapping[str, Method] = {
+    "default": Method(DefaultEngine.fit, DefaultEngine.restore),
+    "tcn": Method(partial(DefaultEngine.fit, temporal=True), DefaultEngine.restore, True),
+    **{
+        name + "+pca" * pca: Method(
+            partial(PaperEngine.fit, classifier=name, pca=pca),
+            PaperEngine.restore,
+            name in ("ann", "cnn"),
+        )
+        for name in CLASSIFIERS
+        for pca in (False, True)
+    },
+}
 
 
 def method_named(name: str) -> Method:
@@ -30,11 +46,18 @@ def method_named(name: str) -> Method:
     return METHODS[name]
 
 
+def check_trainable(name: str) -> str:
+    """`name`, if that is a method that can be trained here."""
+    if method_named(name).trains_in_torch and not find_spec("torch"):
+        raise InputError(f"training {name} needs torch: install glovebench with the torch extra")
+    return name
+
+
 def train(
     dataset: Dataset, method: str = "default", seed: int = 0, rate_hz: float | None = None
 ) -> Model:
     """A model that works at `rate_hz`, by default the dataset's. A seed fixes the result."""
-    fit = method_named(method).fit
+    fit = METHODS[check_trainable(method)].fit
     rate_hz = float(dataset.rate_hz if rate_hz is None else rate_hz)
     if not 0 < rate_hz <= MAX_RATE_HZ:
         raise InputError(

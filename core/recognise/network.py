@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
 import numpy as np
+
+# Log probabilities [n, classes] for a stream's next [n, features], and the first one's number.
+StepScores = Callable[[np.ndarray, int], np.ndarray]
 
 _BLOCK_ROWS = 16
 _PEAK_RATE = 4e-3
@@ -36,18 +39,25 @@ class Network:
             layers.append(layers[-1] @ weight + bias)
         return layers
 
-    def log_probabilities(self, inputs: np.ndarray, first_row: int = 0) -> np.ndarray:
-        """`[n, classes]` for `inputs[n, features]`, which are a stream's rows from `first_row` on.
+    def stream(self) -> StepScores:
+        return lambda inputs, first_row: log_softmax(
+            in_blocks(lambda block: self.activations(block)[-1], inputs, first_row)
+        )
 
-        BLAS rounds differently for each shape. So every row is given a fixed place in a block
-        of fixed size, and gets the same bits however the stream is cut.
-        """
-        skip = first_row % _BLOCK_ROWS
-        rows = slice(skip, skip + len(inputs))
-        padded = np.zeros((rows.stop + -rows.stop % _BLOCK_ROWS, inputs.shape[1]), np.float32)
-        padded[rows] = inputs
-        scores = self.activations(padded.reshape(-1, _BLOCK_ROWS, inputs.shape[1]))[-1]
-        return log_softmax(scores.reshape(len(padded), -1)[rows])
+
+def in_blocks(
+    compute: Callable[[np.ndarray], np.ndarray], inputs: np.ndarray, first_row: int
+) -> np.ndarray:
+    """`compute` on `inputs[n, features]`, which are a stream's rows from `first_row` on.
+
+    BLAS rounds differently for each shape. So every row is given a fixed place in a block
+    of fixed size, and gets the same bits however the stream is cut.
+    """
+    skip = first_row % _BLOCK_ROWS
+    rows = slice(skip, skip + len(inputs))
+    padded = np.zeros((rows.stop + -rows.stop % _BLOCK_ROWS, inputs.shape[1]), np.float32)
+    padded[rows] = inputs
+    return compute(padded.reshape(-1, _BLOCK_ROWS, inputs.shape[1])).reshape(len(padded), -1)[rows]
 
 
 def fit_network(

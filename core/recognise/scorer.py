@@ -1,4 +1,4 @@
-"""The default per-step scorer: a small network on pooled windows."""
+"""The per-step scorer: a network on pooled windows."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from glovebench.core.recognise.corpus import Corpus
 from glovebench.core.recognise.joins import Joiner
 from glovebench.core.recognise.network import Network, fit_network
 from glovebench.core.recognise.spans import Grammar
+from glovebench.core.recognise.tcn import TemporalNetwork
 from glovebench.core.recognise.windows import Windows, running_sums
 
 _HIDDEN = (256, 192)
@@ -24,7 +25,8 @@ _POOL_STEPS = 12_000  # made at a time, so that memory does not grow with traini
 @dataclass(frozen=True, eq=False)
 class Scorer:
     windows: Windows
-    network: Network
+    network: Network | TemporalNetwork
+    states: int
 
     @classmethod
     def fit(
@@ -34,19 +36,26 @@ class Scorer:
         windows: Windows,
         grammar: Grammar,
         rng: np.random.Generator,
+        temporal: bool,
     ) -> Scorer:
         updates = min(_UPDATES + 15 * len(corpus.labels), 100 + 8 * len(corpus.examples), 3000)
+        if temporal:
+            network = TemporalNetwork.fit(joiner, windows, grammar, updates, rng)
+            return cls(windows, network, grammar.states)
         batches = _batches(joiner, windows, grammar, rng)
         first = next(batches)
         sizes = (first[0].shape[1], *_HIDDEN, grammar.states)
-        return cls(windows, fit_network(sizes, chain([first], batches), updates, rng))
+        return cls(
+            windows, fit_network(sizes, chain([first], batches), updates, rng), grammar.states
+        )
 
 
 class ScoreStream:
     """Scores the rows of one unbroken stream, each step as soon as its look-ahead is there."""
 
     def __init__(self, scorer: Scorer, channels: int) -> None:
-        self._windows, self._network = scorer.windows, scorer.network
+        self._windows, self._states = scorer.windows, scorer.states
+        self._score = scorer.network.stream()
         self._sums = running_sums(np.empty((0, channels)))
         self._dropped = 0  # rows before `_sums[0]`
         self._steps = 0
@@ -59,9 +68,9 @@ class ScoreStream:
         last = count - (1 if final else edges[-1])
         at = np.arange(self._steps * stride - self._dropped, last + 1, stride)
         if not len(at):
-            return np.empty((0, len(self._network.biases[-1])), np.float32)
+            return np.empty((0, self._states), np.float32)
         features = self._windows.features(sums, at, 0, count)
-        scores = self._network.log_probabilities(features, self._steps)
+        scores = self._score(features, self._steps)
         self._steps += len(at)
         spent = max(0, int(at[-1] + edges[0]))
         self._sums, self._dropped = sums[spent:], self._dropped + spent

@@ -1,0 +1,69 @@
+"""Commands that score methods: evaluate, paper."""
+
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from glovebench.app.cli.options import DatasetFlags, DatasetPath, Json, MethodFlags, Seed
+from glovebench.app.cli.output import emit, say, table
+
+
+def evaluate(
+    dataset: DatasetPath,
+    flags: DatasetFlags,
+    method: MethodFlags,
+    folds: Annotated[int, Option(min=2, help="At most this many.")] = 5,
+    leave_out: Annotated[
+        str | None, Option(help="signer, session, take or time; default: the first that works.")
+    ] = None,
+    calibrate: Annotated[
+        bool, Option("--calibrate", help="Scale each tested signer by their unlabelled motion.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Score a method on signers left out of training."""
+    from glovebench.app.ui.evaluation import evaluation_facts, evaluation_fields
+    from glovebench.core.score.evaluation import evaluate as cross_validate
+    from glovebench.core.score.folds import make_folds
+
+    name = method.name()
+    dealt = make_folds(flags.read(dataset).dataset, folds, leave_out)
+    result = cross_validate(dealt, name, method.seed, calibrate, say)
+    text = "\n".join(f"{what:14}{figure}" for what, figure in evaluation_facts(result))
+    emit(as_json, text, method=name, **evaluation_fields(result))
+
+
+def paper(
+    output: Annotated[Path, Option("--output", "-o", help="A folder for the figures.")] = Path(
+        "paper-figures"
+    ),
+    method: Annotated[
+        list[str] | None, Option(help="Such as elm or cnn+pca; repeat it. Default: all.")
+    ] = None,
+    scenario: Annotated[str, Option(help="A preset or a scenario file.")] = "typical",
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Repeat the glove paper's experiment on simulated signers."""
+    from glovebench.app.studies.paper import METHODS, run_experiment
+    from glovebench.app.ui.paper import plot_sentence, plot_spectra
+    from glovebench.app.ui.plots import save_figure
+    from glovebench.core.recognise.methods import check_trainable
+    from glovebench.sim.scenario import load_scenario
+    from glovebench.sim.study import paper_study
+
+    for name in method or METHODS:
+        check_trainable(name)
+    study = paper_study(load_scenario(scenario), seed)
+    save_figure(plot_spectra(study), output / "spectra.png")
+    save_figure(plot_sentence(study), output / "sentence.png")
+    results = list(run_experiment(study, method or METHODS, seed, say))
+    if as_json:
+        for result in results:
+            emit(as_json, "", **asdict(result), synthetic=True)
+    else:
+        print("Share of words right, and times. All signs are synthetic.")
+        table([name.replace("_", " ") for name in asdict(results[0])], map(astuple, results))
+    say(f"Saved the figures in {output}")

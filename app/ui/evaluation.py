@@ -1,0 +1,49 @@
+"""An evaluation in words and as fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from glovebench.core.score.evaluation import Evaluation
+
+_CAVEAT = ": this says nothing of how other signers would fare"
+_LEFT_OUT = {
+    "signer": "whole signers",
+    "session": f"whole sessions{_CAVEAT}",
+    "take": f"takes{_CAVEAT}",
+    "time": f"stretches of time{_CAVEAT}",
+}
+
+
+def evaluation_facts(result: Evaluation) -> Iterator[tuple[str, str]]:
+    streams, (low, high) = result.streams, result.interval
+    yield "Left out", f"in {result.folds} folds, {_LEFT_OUT[result.unit]}"
+    yield (
+        "Accuracy",
+        f"{result.accuracy:.1%} of {result.takes} takes (95%: {low:.1%} to {high:.1%})",
+    )
+    how = "takes joined in threes" if result.joined_takes else "the continuous recordings"
+    yield "Word error", f"{streams.word_error_rate:.1%} on {how}"
+    yield "False words", f"{streams.false_words_per_minute:.2f} a minute"
+    if streams.boundary_error_s is not None:
+        yield "Boundaries", f"{1000 * streams.boundary_error_s:.0f} ms from the labels on average"
+    if streams.latency_s is not None:
+        yield "Latency", f"{1000 * streams.latency_s:.0f} ms after the label ends (95th percentile)"
+    for number, (signed, heard, count) in enumerate(result.confusions[:8]):
+        yield "" if number else "Confusions", f"{signed} heard as {heard}: {count}"
+
+
+def evaluation_fields(result: Evaluation) -> dict[str, object]:
+    streams = result.streams
+    return {
+        "left_out": result.unit,
+        "folds": result.folds,
+        "takes": result.takes,
+        "accuracy": result.accuracy,
+        "interval": result.interval,
+        "word_error_rate": streams.word_error_rate,
+        "false_words_per_minute": streams.false_words_per_minute,
+        "boundary_error_s": streams.boundary_error_s,
+        "latency_s": streams.latency_s,
+        "confusions": [{"signed": a, "heard": b, "count": n} for a, b, n in result.confusions],
+    }

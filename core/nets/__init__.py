@@ -1,0 +1,1 @@
+"""Networks: NumPy layers that run them, and the torch code that only trains them."""

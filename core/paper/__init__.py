@@ -1,0 +1,1 @@
+"""The glove paper's methods. docs/glove-paper.md lists each choice that it left open."""

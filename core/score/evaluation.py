@@ -1,0 +1,99 @@
+"""Cross-validation of a method, on single takes and on streams."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from glovebench.core.recognise.contract import Word
+from glovebench.core.recognise.dataset import Dataset, Recording
+from glovebench.core.recognise.methods import train
+from glovebench.core.score.folds import Folds
+from glovebench.core.score.interval import rate_interval
+from glovebench.core.score.stream import StreamScore, joined, score_recording
+from glovebench.core.stream.calibration import measure_ranges
+
+_TIMED_ROWS = 6000  # of each fold
+_SENTENCE = 3
+
+
+@dataclass(eq=False)
+class Evaluation:
+    """`pairs` counts (signed, heard) over all takes. `sample` is one stream and its words."""
+
+    unit: str
+    folds: int
+    pairs: Counter[tuple[str, str]] = field(default_factory=Counter)
+    right_by_group: list[int] = field(default_factory=list)
+    takes_by_group: list[int] = field(default_factory=list)
+    streams: StreamScore = field(default_factory=StreamScore)
+    joined_takes: bool = False
+    sample: tuple[Recording, list[Word]] | None = None
+
+    @property
+    def takes(self) -> int:
+        return sum(self.takes_by_group)
+
+    @property
+    def accuracy(self) -> float:
+        return sum(self.right_by_group) / self.takes
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return rate_interval(self.right_by_group, self.takes_by_group)
+
+    @property
+    def confusions(self) -> list[tuple[str, str, int]]:
+        """(signed, heard, count), the most frequent first."""
+        return [(a, b, count) for (a, b), count in self.pairs.most_common() if a != b]
+
+
+def evaluate(
+    folds: Folds,
+    method: str = "default",
+    seed: int = 0,
+    calibrated: bool = False,
+    progress: Callable[[str], None] = lambda message: None,
+) -> Evaluation:
+    """With `calibrated`, each group left out is scaled by its own motion, without its labels."""
+    result = Evaluation(folds.unit, folds.count)
+    rng = np.random.default_rng(seed)
+    for number, (training, groups) in enumerate(folds, 1):
+        progress(f"Fold {number} of {folds.count}: training on {len(training.takes)} takes")
+        model = train(training, method, seed)
+        timed_rows = _TIMED_ROWS
+        for group in groups:
+            test = replace(training, recordings=group)
+            wearer = None
+            if calibrated:
+                wearer, _ = measure_ranges(test.layout, [each.frames.values for each in group])
+            signed = [take.label for take in test.takes]
+            heard = [each.label for each in model.classify([t.frames for t in test.takes], wearer)]
+            result.pairs.update(zip(signed, heard, strict=True))
+            result.right_by_group.append(sum(map(str.__eq__, signed, heard)))
+            result.takes_by_group.append(len(signed))
+            result.joined_takes |= any(map(_is_single_take, group))
+            for stream in _streams(test, rng):
+                make = partial(model.recogniser, wearer)
+                words = score_recording(result.streams, stream, make, timed_rows)
+                timed_rows = max(0, timed_rows - len(stream.frames))
+                result.sample = result.sample or (stream, words)
+    return result
+
+
+def _is_single_take(recording: Recording) -> bool:
+    spans, frames = recording.spans, recording.frames
+    return len(spans) == 1 and len(frames.between(spans[0].start_s, spans[0].end_s)) == len(frames)
+
+
+def _streams(test: Dataset, rng: np.random.Generator) -> Iterator[Recording]:
+    """Continuous recordings as they are, and single takes joined at random in threes."""
+    yield from (each for each in test.recordings if not _is_single_take(each))
+    singles = [take for take in test.takes if _is_single_take(take.recording)]
+    order = rng.permutation(len(singles))
+    for first in range(0, len(order), _SENTENCE):
+        yield joined([singles[at] for at in order[first : first + _SENTENCE]], test.rate_hz)
