@@ -9,19 +9,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-import platformdirs
-
 from glovebench import core, fixtures, sim
 from glovebench.core.errors import InputError
 from glovebench.core.recognise.model import Model
+from glovebench.core.store.files import cache_folder
 from glovebench.core.store.model import load_model, save_model
 
 STARTER_WORDS = 24
 STARTER_SIGNERS = 16
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("GLOVEBENCH_CACHE") or platformdirs.user_cache_dir("glovebench"))
 
 
 @cache

@@ -137,11 +137,20 @@ class Glove:
             else:
                 yield self.digest(source.read(min(until_s, goal_s, source.now_s + _READ_S)))
 
-    def let_pass(self, seconds: float) -> None:
-        """Read for `seconds` on the source's clock without decoding, for the taps alone."""
+    def undecoded(self, seconds: float) -> Iterator[list[Event]]:
+        """Each read of the next `seconds` on the source's clock. Only the taps see them too."""
         until_s = self.source.now_s + seconds
         while not (self.ended or self.stopped) and self.source.now_s < until_s:
-            self._tap(self.source.read(min(until_s, self.source.now_s + _READ_S)))
+            events = self.source.read(min(until_s, self.source.now_s + _READ_S))
+            self._tap(events)
+            yield events
+
+    def let_pass(self, seconds: float) -> None:
+        for _ in self.undecoded(seconds):
+            pass
+
+    def collect(self, seconds: float) -> list[Event]:
+        return [event for events in self.undecoded(seconds) for event in events]
 
     def summary(self) -> Iterator[str]:
         """A line of counts for each link, and any assumption that was made."""

@@ -45,6 +45,8 @@ class Board(Protocol):
     def stream_time_s(self, time_s: float) -> float:
         """The board's clock at `time_s`: 0 at its first sample, and running on through resets."""
 
+    def close(self) -> None: ...
+
 
 @dataclass(frozen=True)
 class Rig:
@@ -128,6 +130,9 @@ class PythonBoard:
     def stream_time_s(self, time_s: float) -> float:
         silent_s = sum(max(0.0, min(time_s, end) - start) for start, end in self._silences)
         return max(0.0, time_s - self._first_sample_s - silent_s) * self._clock_rate + silent_s
+
+    def close(self) -> None:
+        pass
 
     def _boot(self, time_s: float) -> None:
         self._boot_s = time_s

@@ -22,6 +22,7 @@ from glovebench.sim.rig import assemble
 from glovebench.sim.row_clock import RowClock
 from glovebench.sim.scenario import Scenario, load_scenario
 from glovebench.sim.signer import Signer
+from glovebench.sim.wearer import MEMORY_S
 
 _DOWN_REASONS = {
     FaultKind.DISCONNECT: "the device disconnected",
@@ -53,7 +54,6 @@ class VirtualGlove:
         self._wearer = rigs[0].wearer
         self.words = self._wearer.performer.words
         self._boards = [board(rig) for rig in rigs]
-        self.baud = self._boards[0].baud
         counts_rows = self.scenario.board.format != "binary" and not self.scenario.board.time_column
         self._rows = RowClock(self.rate_hz) if counts_rows else None
         self._radios = [
@@ -73,6 +73,10 @@ class VirtualGlove:
         return self._env.now
 
     @property
+    def baud(self) -> int:
+        return self._boards[0].baud
+
+    @property
     def busy_until_s(self) -> float:
         return self._wearer.busy_until_s
 
@@ -81,8 +85,11 @@ class VirtualGlove:
             return [End(self.now_s)]
         if not math.isfinite(until_s):
             raise InputError(f"a virtual glove cannot be read until {until_s}")
-        if until_s > self.now_s:
-            self._run(until_s)
+        # In steps, as the wearer forgets the past that one board has left far behind.
+        while self.now_s + MEMORY_S / 3 < until_s:
+            self._run(self.now_s + MEMORY_S / 3)
+            self._catch_up()
+        self._run(until_s)
         self._catch_up()
         events: list[Event] = []
         for radio in self._radios:
@@ -103,6 +110,8 @@ class VirtualGlove:
 
     def close(self) -> None:
         self._closed = True
+        for board in self._boards:
+            board.close()
 
     def sign(self, *words: str) -> None:
         """Queue one sentence, from rest and back to rest."""

@@ -73,7 +73,9 @@ class ImuSettings(Strict):
 
 
 class AdcSettings(Strict):
-    settle_us: float = number(20, 0, 1000, "From selecting a MUX input to sampling it")
+    settle_us: float = number(
+        72, 0, 1000, "From selecting a MUX input to sampling it", "the reference firmware"
+    )
     conversion_us: float = number(104, 0, 1000, "One conversion", "ATmega328P: 13 clocks, 125 kHz")
     mux_ohms: float = number(80, 1, 1e7, "Series resistance of the MUX", "74HC4067 rating")
     capacitance_pf: float = number(64, 0.001, 1e6, "MUX common pin, 50, plus hold capacitor, 14")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from glovebench.app.cli import live, models, simulation, streams, studies
+from glovebench.app.cli import checks, live, models, simulation, streams, studies
 from glovebench.app.cli.options import spread_flags
 from glovebench.app.cli.output import say
 from glovebench.core.errors import GlovebenchError
@@ -45,6 +45,8 @@ for _command in (
     live.run,
     studies.evaluate,
     studies.paper,
+    checks.conform,
+    checks.firmware,
 ):
     app.command(_command.__name__.rstrip("_"))(spread_flags(_command))
 

@@ -49,6 +49,13 @@ def write_atomically(path: PathLike, data: bytes) -> None:
             partial.unlink(missing_ok=True)
 
 
+def cache_folder() -> Path:
+    """For what can be made again: built-in models and builds."""
+    import platformdirs
+
+    return Path(os.environ.get("GLOVEBENCH_CACHE") or platformdirs.user_cache_dir("glovebench"))
+
+
 def read_toml(path: PathLike) -> dict[str, Any]:
     with about(path):
         return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))

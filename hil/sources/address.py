@@ -17,7 +17,7 @@ from glovebench.hil.glove import Glove
 from glovebench.hil.sources.files import CaptureSource, PlainFiles, is_capture
 from glovebench.hil.sources.paced import Paced, Retimed
 
-_SIMULATED = ("sim://",)
+_SIMULATED = ("sim://", "avr://")
 
 
 def is_simulated(address: str) -> bool:

@@ -1,4 +1,4 @@
-"""What the query of a `sim://` address means."""
+"""What the query of a `sim://` or `avr://` address means."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from glovebench.sim.glove import VirtualGlove
 from glovebench.sim.scenario import Scenario, load_scenario
 
 _KEYS = ("seed", "scenario", "fault", "dataset", "rate", "only", "exclude", "words", "spell")
+AVR_KEYS = ("elf", "left_elf", "board", "mhz")
 _SETTLE_S = 1.0
 
 
@@ -95,12 +96,25 @@ class Scripted:
         return events if self.now_s < self._end_s else [*events, End(self.now_s)]
 
 
+def virtual_glove(address: str, improvise: bool = False) -> VirtualGlove:
+    if not address.startswith("avr://"):
+        query = Query.of(address)
+        return VirtualGlove(
+            query.scenario(), query.seed, improvise=improvise, dataset=query.dataset()
+        )
+    from glovebench.firmware.emulator.glove import emulated_glove
+
+    query = Query.of(address, AVR_KEYS)
+    if "dataset" in query.values:
+        raise InputError("avr:// reads simulated sensors, so it cannot play a dataset")
+    elf, left_elf, board, mhz = map(query.get, AVR_KEYS)
+    return emulated_glove(query.scenario(), query.seed, improvise, elf, left_elf, board, mhz)
+
+
 def open_simulated(address: str, improvise: bool) -> Source:
-    query = Query.of(address)
+    query = Query.of(address, AVR_KEYS)
     scripted = "words" in query.values or "spell" in query.values
-    glove = VirtualGlove(
-        query.scenario(), query.seed, improvise=improvise and not scripted, dataset=query.dataset()
-    )
+    glove = virtual_glove(address, improvise and not scripted)
     for sentence in query.values.get("words", []):
         glove.sign(*sentence.split(","))
     for text in query.values.get("spell", []):

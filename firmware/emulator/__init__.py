@@ -1,0 +1,1 @@
+"""A firmware binary in simavr, wired to the virtual glove."""

@@ -1,0 +1,1 @@
+"""Checks firmware against the numbered requirements of firmware/PROTOCOL.md."""
