@@ -18,6 +18,10 @@ class LinkError(GlovebenchError):
     """A port or device cannot be opened, or does not behave as a glove."""
 
 
+class PortBusyError(LinkError):
+    """Another program has the port."""
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
     """The error for a name that is not among `valid`, offering the nearest one."""
     choices = list(valid)

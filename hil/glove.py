@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from types import TracebackType
 
 from glovebench.core.errors import InputError, LinkError
 from glovebench.core.inspect.observation import Observation
+from glovebench.core.recognise.contract import Recogniser, Word
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.layout import Layout
 from glovebench.core.stream.receiver import Batch, Receiver
@@ -21,7 +23,7 @@ Traffic = Sequence[Event | Sent]
 _READ_S = 20.0
 _FIRST_FRAME_S = 10.0  # a board that resets when its port opens is silent for up to 3 s
 _SETTLE_S = 1.0
-_WEARER_S = (2.0, 2.0)  # to read the prompt, and for each word
+_READING_S = 2.0  # for a wearer to take in a prompt
 
 
 def _prompt_on_terminal(text: str) -> None:
@@ -31,8 +33,8 @@ def _prompt_on_terminal(text: str) -> None:
 class Glove:
     """Decodes one source, and closes it at the end of a `with` block.
 
-    `seconds` ends the stream at that stream time. `prompt` shows a real wearer what to sign.
-    Each of `taps` is called with all that is read or sent.
+    `seconds` ends the stream at that stream time. `prompt` shows a real wearer what to sign, who
+    gets `word_s` for each word. Each of `taps` is called with all that is read or sent.
     """
 
     def __init__(
@@ -42,7 +44,6 @@ class Glove:
         *,
         name: str = "the glove",
         seconds: float | None = None,
-        prompt: Callable[[str], None] = _prompt_on_terminal,
     ) -> None:
         self.source = source
         self.name = name
@@ -50,8 +51,12 @@ class Glove:
         self.is_recording: bool = getattr(source, "is_recording", False)
         self.ended = False
         self.taps: list[Callable[[Traffic], None]] = []
-        self._seconds = math.inf if seconds is None else seconds
-        self._prompt = prompt
+        self.seconds = math.inf if seconds is None else seconds
+        self.prompt: Callable[[str], None] = _prompt_on_terminal
+        self.word_s = 2.0
+        self.listens_s: list[float] = []
+        self._recorded_listens_s = deque[float](getattr(source, "listens_s", ()))
+        self._unread: list[Event] = []
         self._due_s: float | None = None
         self.stopped = False
 
@@ -79,40 +84,53 @@ class Glove:
 
     def sign(self, *words: str) -> None:
         """Have a sentence signed: by the simulated wearer, or by a real one at a prompt."""
-        self._ask(lambda wearer: wearer.sign(*words), f"Sign: {' '.join(words)}", len(words))
+        text = f"Sign: {' '.join(words)}"
+        self._ask(lambda wearer: wearer.sign(*words), text, len(words) * self.word_s)
 
-    def hold(self, pose: str, seconds: float = 1.0) -> None:
-        """Have a still pose held, such as `rest`."""
-        text = f"Hold for {seconds:g} s: {pose}"
-        self._ask(lambda wearer: wearer.hold(pose, seconds), text, seconds / _WEARER_S[1])
+    def hold(self, pose: str, seconds: float = 1.0, text: str = "") -> None:
+        """Have a still pose held, such as `rest`. `text` words it for a real wearer."""
+        text = text or f"Hold for {seconds:g} s: {pose}"
+        self._ask(lambda wearer: wearer.hold(pose, seconds), text, seconds + _SETTLE_S)
 
     def truth(self) -> Truth:
         """What was really signed, if the source is simulated or was recorded from one."""
         return getattr(self.source, "truth", Truth)()
 
-    def _ask(self, drive: Callable[[Driven], None], text: str, words: float) -> None:
-        if isinstance(self.source, Driven):
-            drive(self.source)
-            self._due_s = self.source.busy_until_s + _SETTLE_S
+    def _ask(self, drive: Callable[[Driven], None], text: str, seconds: float) -> None:
+        source = self.source
+        if isinstance(source, Driven):
+            drive(source)
+            self._due_s = source.busy_until_s + _SETTLE_S
         elif not self.is_recording:
-            self._prompt(text)
-            start_s = max(self._due_s or 0.0, self.source.now_s + _WEARER_S[0])
-            self._due_s = start_s + words * _WEARER_S[1]
+            # Nobody should sign to a board that is still starting.
+            while not (
+                self._unread or any(self.receiver.received) or source.now_s > _FIRST_FRAME_S
+            ):
+                self._unread = source.read(source.now_s + _SETTLE_S)
+            self.prompt(text)
+            self._due_s = max(self._due_s or 0.0, source.now_s + _READING_S) + seconds
+
+    def expect(self, layout: Layout, rate_hz: float | None) -> None:
+        """Say what a model needs, which helps with text that has no header or no times."""
+        if not self.receiver.tracks:
+            options = replace(self.receiver.options, expected=layout, expected_rate_hz=rate_hz)
+            self.receiver.options = options
 
     def frames(
         self, layout: Layout | None = None, rate_hz: float | None = None
     ) -> Iterator[Frames]:
-        """Frames until what was asked of the wearer is over, or else until the stream ends.
+        """The frames of `batches()`, for a model with that `layout` and `rate_hz`."""
+        if layout:
+            self.expect(layout, rate_hz)
+        return (batch.frames for batch in self.batches() if len(batch.frames))
 
-        A model passes its `layout` and `rate_hz`, for text that has no header or no times.
-        """
-        if not self.receiver.tracks and layout:
-            options = replace(self.receiver.options, expected=layout, expected_rate_hz=rate_hz)
-            self.receiver.options = options
-        due_s, self._due_s = self._due_s, None
-        for batch in self.batches(math.inf if due_s is None else due_s):
-            if len(batch.frames):
-                yield batch.frames
+    def listen(self, recogniser: Recogniser) -> list[Word]:
+        """What a recogniser of your own makes of `frames()`."""
+        return [w for frames in self.frames() for w in recogniser.feed(frames)] + recogniser.flush()
+
+    def skip_backlog(self) -> None:
+        """Pass over what has arrived so far."""
+        self.digest(self._read(self.source.now_s))
 
     def read(self, seconds: float | None = None) -> Frames:
         """All of `frames()` at once, or those of the next `seconds`."""
@@ -121,27 +139,45 @@ class Glove:
         return Frames.concatenate(list(self.frames()) or [Frames.empty(self.receiver.layout)])
 
     def observe(self, seconds: float | None = None) -> Observation:
-        """Everything decoded in the next `seconds`, or until the stream ends."""
-        until_s = math.inf if seconds is None else self.source.now_s + seconds
+        """Everything decoded in `batches()`, or in the next `seconds`."""
+        until_s = None if seconds is None else self.source.now_s + seconds
         return Observation.of(self.name, self.receiver, self.batches(until_s))
 
-    def batches(self, until_s: float = math.inf) -> Iterator[Batch]:
-        """Everything decoded, read by read, until `until_s` on the source's clock."""
+    def _asked_until_s(self) -> float:
+        due_s, self._due_s = self._due_s, None
+        if isinstance(source := self.source, Driven) and not source.improvises and due_s is None:
+            resting_s = max(source.busy_until_s, source.now_s) + _SETTLE_S
+            due_s = resting_s if self.seconds == math.inf else None
+        if self._recorded_listens_s:
+            due_s = self._recorded_listens_s.popleft()
+        self.listens_s.append(math.inf if due_s is None else due_s)
+        return self.listens_s[-1]
+
+    def _read(self, until_s: float) -> list[Event]:
+        unread, self._unread = self._unread, []
+        return unread or self.source.read(min(until_s, self.source.now_s + _READ_S))
+
+    def batches(self, until_s: float | None = None) -> Iterator[Batch]:
+        """Everything decoded, read by read, until `until_s` on the source's clock.
+
+        By default that is until what was asked of the wearer is over, or else the stream is.
+        """
+        until_s = self._asked_until_s() if until_s is None else until_s
         source = self.source
         # Stream time normally ends the stream; the source's clock does if the glove falls silent.
-        last_s = self._seconds * 1.02 + 3.0
+        last_s = self.seconds * 1.02 + 3.0
         while not self.ended and source.now_s < until_s:
-            goal_s = self._seconds + 0.5 if source.now_s < self._seconds else last_s
+            goal_s = self.seconds + 0.5 if source.now_s < self.seconds else last_s
             if self.stopped or source.now_s >= last_s:
                 yield self.digest([End(source.now_s)])
             else:
-                yield self.digest(source.read(min(until_s, goal_s, source.now_s + _READ_S)))
+                yield self.digest(self._read(min(until_s, goal_s)))
 
     def undecoded(self, seconds: float) -> Iterator[list[Event]]:
         """Each read of the next `seconds` on the source's clock. Only the taps see them too."""
         until_s = self.source.now_s + seconds
         while not (self.ended or self.stopped) and self.source.now_s < until_s:
-            events = self.source.read(min(until_s, self.source.now_s + _READ_S))
+            events = self._read(until_s)
             self._tap(events)
             yield events
 
@@ -172,8 +208,8 @@ class Glove:
             batch = self.receiver.feed(events)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from error
-        if len(batch.frames) and batch.frames.time_s[-1] >= self._seconds:
-            batch.frames = batch.frames[batch.frames.time_s < self._seconds]
+        if len(batch.frames) and batch.frames.time_s[-1] >= self.seconds:
+            batch.frames = batch.frames[batch.frames.time_s < self.seconds]
             self.ended = True
         overdue = self.source.now_s > _FIRST_FRAME_S or max(self.receiver.received) > 1 << 20
         if not self.receiver.tracks and not self.stopped and (self.ended or overdue):
@@ -189,5 +225,6 @@ class Glove:
         if not receiver.received[link]:
             return LinkError(f"{where}: nothing arrived: check the glove's power and pairing")
         return LinkError(
-            f"{where}: none of {receiver.received[link]} bytes made a frame: check --baud"
+            f"{where}: none of {receiver.received[link]} bytes made a frame: "
+            "check --baud, or run glovebench doctor"
         )

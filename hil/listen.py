@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from glovebench.core.errors import InputError
 from glovebench.core.recognise.contract import Prediction, Word
@@ -14,20 +16,34 @@ from glovebench.core.store.naming import data_files
 from glovebench.core.store.tables import read_log
 from glovebench.core.store.takes import clean_name, split_log
 from glovebench.core.stream.calibration import Calibration
+from glovebench.core.stream.frames import Frames
 from glovebench.core.wire.identify import StreamOptions
 from glovebench.hil.glove import Glove
 
 _FILES_AT_ONCE = 256
 
 
-def hear(glove: Glove, model: Model, calibration: Calibration | None = None) -> Iterator[Word]:
+def hear(
+    glove: Glove,
+    model: Model,
+    calibration: Calibration | None = None,
+    watchers: Sequence[Callable[[Frames], None]] = (),
+) -> Iterator[Word]:
+    """Each of `watchers` sees the frames too."""
     recogniser = model.recogniser(calibration)
     for frames in glove.frames(model.layout, model.rate_hz):
         try:
             yield from recogniser.feed(frames)
         except InputError as error:
             raise InputError(f"the model does not fit {glove.name}: {error}") from error
+        for watch in watchers:
+            watch(frames)
     yield from recogniser.flush()
+
+
+def random_sentences(labels: Sequence[str], count: int, seed: int) -> list[list[str]]:
+    rng = np.random.default_rng(seed)
+    return [rng.choice(labels, 3, replace=len(labels) < 3).tolist() for _ in range(count)]
 
 
 def read_sentences(path: PathLike, labels: Sequence[str]) -> list[list[str]]:

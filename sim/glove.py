@@ -10,7 +10,7 @@ from operator import attrgetter
 import numpy as np
 import simpy
 
-from glovebench.core.errors import InputError, LinkError
+from glovebench.core.errors import InputError, PortBusyError
 from glovebench.core.recognise.dataset import Dataset
 from glovebench.core.stream.faults import FaultKind
 from glovebench.core.stream.layout import HANDS, Hand, Layout
@@ -50,7 +50,7 @@ class VirtualGlove:
         self.scenario, self.seed = rigs[0].scenario, seed
         self.layout = sum((rig.scanner.layout for rig in rigs), Layout(()))
         self.rate_hz = self.scenario.board.rate_hz
-        self.links = len(rigs)
+        self.links, self.improvises = len(rigs), improvise
         self._wearer = rigs[0].wearer
         self.words = self._wearer.performer.words
         self._boards = [board(rig) for rig in rigs]
@@ -184,7 +184,7 @@ class VirtualGlove:
         for fault in of_kind(faults, *_DOWN_REASONS):
             reason = _DOWN_REASONS[fault.kind]
             if fault.kind is FaultKind.BUSY_PORT and not fault.start_s and fault.seconds is None:
-                raise LinkError(f"cannot open the virtual glove: {reason}")
+                raise PortBusyError(f"cannot open the virtual glove: {reason}")
             self._at(fault.start_s, partial(self._notify, LinkDown(link, fault.start_s, reason)))
             if math.isfinite(fault.end_s):
                 self._at(fault.end_s, partial(self._notify, LinkUp(link, fault.end_s)))

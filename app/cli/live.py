@@ -9,8 +9,10 @@ from glovebench.app.cli.options import (
     CalibrationPath,
     Json,
     ModelPath,
+    RecordFlags,
     Seed,
     Sources,
+    SpeechFlags,
     StreamFlags,
     read_calibration,
 )
@@ -53,6 +55,8 @@ def run(
     sources: Sources,
     model: ModelPath,
     flags: StreamFlags,
+    keep: RecordFlags,
+    speech: SpeechFlags,
     calibration: CalibrationPath = None,
     expect: Annotated[Path | None, Option(help="A file of the words signed, to score.")] = None,
     max_error: Annotated[
@@ -64,9 +68,10 @@ def run(
     from glovebench.core.score.words import word_errors
     from glovebench.hil.builtin import open_model
     from glovebench.hil.listen import hear, read_sentences
+    from glovebench.hil.watch import Watcher
 
-    if flags.left and len(sources) > 1:
-        raise InputError("--left goes with a single SOURCE")
+    if (flags.left or keep.record) and len(sources) > 1:
+        raise InputError("each of --left and --record goes with a single SOURCE")
     if max_error is not None and not expect:
         raise InputError("--max-error needs --expect")
     recogniser, wearer = open_model(model), read_calibration(calibration)
@@ -74,8 +79,14 @@ def run(
     heard: list[list[str]] = []
     for source in sources:
         heard.append([])
-        with flags.open(source) as glove, stopping_on_signal(glove.stop):
-            for word in hear(glove, recogniser, wearer):
+        with (
+            speech.speaker() as speak,
+            flags.open(source) as glove,
+            keep.recording(glove),
+            stopping_on_signal(glove.stop),
+        ):
+            for word in hear(glove, recogniser, wearer, [Watcher(glove, say).see]):
+                speak(word.text)
                 if expected:
                     heard[-1].append(word.text)
                 emit(

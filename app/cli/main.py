@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from glovebench.app.cli import checks, live, models, simulation, streams, studies
+from glovebench.app.cli import bench, checks, live, models, simulation, streams, studies
 from glovebench.app.cli.options import spread_flags
 from glovebench.app.cli.output import say
 from glovebench.core.errors import GlovebenchError
@@ -38,7 +38,11 @@ for _command in (
     streams.serve,
     simulation.fit,
     streams.decode,
-    models.calibrate,
+    bench.record,
+    bench.monitor,
+    bench.doctor,
+    bench.calibrate,
+    bench.collect,
     models.import_,
     models.train,
     models.predict,
@@ -47,6 +51,7 @@ for _command in (
     studies.paper,
     checks.conform,
     checks.firmware,
+    bench.bench,
 ):
     app.command(_command.__name__.rstrip("_"))(spread_flags(_command))
 

@@ -1,4 +1,4 @@
-"""Commands for datasets and models: import, train, predict, calibrate."""
+"""Commands for datasets and models: import, train, predict."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,12 +13,10 @@ from glovebench.app.cli.options import (
     Json,
     MethodFlags,
     Output,
-    Sources,
-    StreamFlags,
     TableFlags,
     read_calibration,
 )
-from glovebench.app.cli.output import emit, say, table
+from glovebench.app.cli.output import emit, say
 
 
 def import_(
@@ -83,15 +81,3 @@ def predict(
     for path, (label, confidence) in results:
         text = f"{path}\t{label}\t{confidence:.2f}"
         emit(as_json, text, file=str(path), label=label, confidence=round(confidence, 4))
-
-
-def calibrate(sources: Sources, output: Output, flags: StreamFlags, force: Force = False) -> None:
-    """Measure one wearer's range from unlabelled motion."""
-    from glovebench.core.store.calibration import save_calibration
-    from glovebench.core.store.files import refuse_overwrite
-    from glovebench.core.stream.calibration import calibrate as measure
-
-    refuse_overwrite(output, force)
-    calibration = measure([each.frames for each in flags.observe(sources, live_seconds=20)])
-    save_calibration(calibration, output)
-    table(["channel", "low", "high"], [(name, *ends) for name, ends in calibration.ranges.items()])

@@ -3,7 +3,8 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -78,6 +79,10 @@ class StreamFlags(TableFlags):
             improvise=improvise,
         )
 
+    def paced(self) -> "StreamFlags":
+        """In real time unless told otherwise, for a person to watch."""
+        return replace(self, speed=1.0 if self.speed is None else self.speed)
+
     def observe(self, sources: list[str], live_seconds: float) -> Iterator["Observation"]:
         """Each recording whole, looking inside folders, and each endless source for a while."""
         from glovebench.core.store.naming import data_files
@@ -122,6 +127,36 @@ class MethodFlags:
         from glovebench.core.recognise.methods import check_trainable
 
         return check_trainable(self.method + "+pca" * self.pca)
+
+
+@dataclass(frozen=True)
+class RecordFlags:
+    record: Annotated[Path | None, Option(help="Also keep the run as a capture.")] = None
+    force: Force = False
+
+    def recording(self, glove: "Glove") -> AbstractContextManager[None]:
+        if not self.record:
+            return nullcontext()
+        from glovebench.hil.sources.recorder import recording
+
+        return recording(glove, self.record, self.force)
+
+
+@dataclass(frozen=True)
+class SpeechFlags:
+    speak: Annotated[bool, Option("--speak", help="Say each word aloud.")] = False
+    voice: Annotated[str, Option(help="The language to speak, such as en or tr.")] = "en"
+    speak_to: Annotated[Path | None, Option(help="Speak into WAV files in this folder.")] = None
+
+    @contextmanager
+    def speaker(self) -> Iterator[Callable[[str], None]]:
+        if not (self.speak or self.speak_to):
+            yield lambda text: None
+            return
+        from glovebench.app.ui.speech import Speaker
+
+        with closing(Speaker(self.voice, self.speak_to)) as speaker:
+            yield speaker.say
 
 
 def split_commas(values: list[str] | None) -> list[str]:

@@ -1,18 +1,12 @@
 """Results go to standard output; progress and remarks to standard error."""
 
 import json
-import re
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """With any terminal escape in a label or a glove's chatter made visible."""
-    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
+from glovebench.app.ui.text import printable
 
 
 def say(remark: str) -> None:

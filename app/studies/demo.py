@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from glovebench.core.recognise.contract import Word
 from glovebench.core.recognise.model import Model
 from glovebench.core.score.words import word_errors
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.source import Truth
 from glovebench.hil.glove import Glove
+from glovebench.hil.listen import random_sentences
 from glovebench.sim.glove import VirtualGlove
 
 
@@ -38,12 +37,10 @@ class Demo:
 
 def run_demo(model: Model, seed: int, sentences: int) -> Demo:
     """Every word goes the whole way: motion, sensors, bytes, radio, decoder, recogniser."""
-    rng = np.random.default_rng(seed)
     recogniser = model.recogniser()
     results, pieces = [], []
     with Glove(VirtualGlove(seed=seed)) as glove:
-        for _ in range(sentences):
-            signed = tuple(rng.choice(model.labels, 3, replace=False).tolist())
+        for signed in map(tuple, random_sentences(model.labels, sentences, seed)):
             glove.sign(*signed)
             pieces.append(glove.read())
             results.append(Sentence(signed, tuple(recogniser.feed(pieces[-1]))))

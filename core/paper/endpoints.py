@@ -12,7 +12,7 @@ from glovebench.core.recognise.contract import Segment
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.layout import Layout
 
-_STILL_S = 0.1
+_STILL_S = 0.05
 _SHORTEST_S = 0.15
 _SHARE_OF_WORDS = 0.2  # how far the threshold lies from stillness towards the words' mean
 

@@ -121,6 +121,7 @@ class PaperEngine:
 
 def _as_detected(corpus: Corpus, points: EndPoints) -> Iterator[tuple[np.ndarray, int]]:
     """Words as the detector cuts them, with their run-up, and some of its cuts that are no word."""
+    sparse = 1 + len(corpus.examples) // 600
     for number, each in enumerate(corpus.examples):
         if each.whole and len(each.sign) == len(each.rows):
             continue
@@ -131,7 +132,7 @@ def _as_detected(corpus: Corpus, points: EndPoints) -> Iterator[tuple[np.ndarray
             shared = min(last + 1, each.stop) - max(first, each.start)
             if 2 * shared > len(each.sign):
                 yield each.rows[first : last + 1], each.label
-            elif shared <= 0 and first >= each.stop and segment in ended and number % 4 == 0:
+            elif shared <= 0 and first >= each.stop and segment in ended and number % sparse == 0:
                 yield each.rows[first : last + 1], len(corpus.labels)
 
 

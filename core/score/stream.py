@@ -69,6 +69,15 @@ class StreamScore:
         return float(np.percentile(self.latencies_s, 95)) if self.latencies_s else None
 
 
+def feed_singly(
+    recogniser: Recogniser, frames: Frames, heard: list[Word], heard_at_s: list[float]
+) -> None:
+    """Add each word to `heard`, and the time of the frame that brought it out to `heard_at_s`."""
+    for row, time_s in enumerate(frames.time_s.tolist()):
+        heard += recogniser.feed(frames[row : row + 1])
+        heard_at_s += [time_s] * (len(heard) - len(heard_at_s))
+
+
 def score_recording(
     score: StreamScore, recording: Recording, make: Callable[[], Recogniser], timed_rows: int
 ) -> list[Word]:
@@ -76,9 +85,7 @@ def score_recording(
     frames, recogniser = recording.frames, make()
     heard: list[Word] = []
     heard_at_s: list[float] = []
-    for row in range(min(timed_rows, len(frames))):
-        heard += recogniser.feed(frames[row : row + 1])
-        heard_at_s += [float(frames.time_s[row])] * (len(heard) - len(heard_at_s))
+    feed_singly(recogniser, frames[:timed_rows], heard, heard_at_s)
     heard += recogniser.feed(frames[timed_rows:]) + recogniser.flush()
     score.add(recording.spans, heard, float(np.ptp(frames.time_s)), heard_at_s)
     return heard

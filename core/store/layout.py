@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import tomli_w
 from pydantic import Field, PositiveInt
 
 from glovebench.core.errors import InputError
-from glovebench.core.store.files import PathLike, about, read_toml, write_atomically
+from glovebench.core.store.files import PathLike, about, tomllib, write_atomically
 from glovebench.core.store.schema import Strict, validated
 from glovebench.core.stream.description import Description, Wire
 from glovebench.core.stream.layout import MAX_RATE_HZ, Channel, Hand, Kind, Layout
@@ -57,12 +58,16 @@ class _LayoutFile(Strict):
 
 def load_layout(path: PathLike) -> Description:
     with about(path):
-        file = validated(_LayoutFile, read_toml(path))
-        wires = tuple(entry.wire() for entry in file.channel)
-        Layout(tuple(wire.channel for wire in wires))  # refuses a name used twice
-        for channel in (wire.channel for wire in wires):
-            if channel.low is not None and channel.high is not None and channel.low >= channel.high:
-                raise InputError(f"{channel.name}: low must be below high; to flip it, use invert")
+        return parse_layout(Path(path).read_text(encoding="utf-8-sig"))
+
+
+def parse_layout(text: str) -> Description:
+    file = validated(_LayoutFile, tomllib.loads(text))
+    wires = tuple(entry.wire() for entry in file.channel)
+    Layout(tuple(wire.channel for wire in wires))  # refuses a name used twice
+    for channel in (wire.channel for wire in wires):
+        if channel.low is not None and channel.high is not None and channel.low >= channel.high:
+            raise InputError(f"{channel.name}: low must be below high; to flip it, use invert")
     roles = {key.removesuffix("_column"): at for key, at in file if key.endswith("_column") and at}
     return Description(
         wires, roles, file.time_unit, file.decimal, file.format, file.rate_hz, file.baud
@@ -70,6 +75,10 @@ def load_layout(path: PathLike) -> Description:
 
 
 def save_layout(description: Description, path: PathLike) -> None:
+    write_atomically(path, layout_text(description).encode())
+
+
+def layout_text(description: Description) -> str:
     channels = [
         _ChannelEntry(
             **vars(wire.channel), column=wire.column, scale=wire.scale, offset=wire.offset
@@ -85,4 +94,4 @@ def save_layout(description: Description, path: PathLike) -> None:
     parts += [
         "[[channel]]\n" + tomli_w.dumps(c.model_dump(exclude_defaults=True)) for c in channels
     ]
-    write_atomically(path, "\n".join(parts).encode())
+    return "\n".join(parts)

@@ -51,7 +51,9 @@ def calibrate(recordings: Sequence[Frames]) -> Calibration:
         raise InputError("there are no frames to calibrate from")
     layout = recordings[0].layout
     calibration, stuck = measure_ranges(layout, [each.select(layout).values for each in recordings])
-    if stuck:
+    # Much signing never brings a fingertip to the magnet, so an idle hall sensor is only left be.
+    halls = {layout.names[column] for column in layout.of_kind("hall")}
+    if stuck := [name for name in stuck if name not in halls]:
         raise InputError(
             f"{listed(stuck)} barely moved: open and close the hand fully, or check the wiring"
         )

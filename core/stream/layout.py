@@ -113,7 +113,7 @@ class Layout:
     def of_kind(self, *kinds: Kind) -> list[int]:
         return [column for column, channel in enumerate(self.channels) if channel.kind in kinds]
 
-    def of_hand(self, hand: Hand) -> Layout:
+    def of_hand(self, hand: Hand | None) -> Layout:
         return Layout(tuple(channel for channel in self.channels if channel.hand == hand))
 
     def on(self, hand: Hand) -> Layout:

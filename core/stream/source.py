@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -42,6 +43,10 @@ class Sent(NamedTuple):
 
 
 Event = Chunk | LinkUp | LinkDown | End
+
+
+def bytes_of(events: Iterable[Event], link: int) -> bytes:
+    return b"".join(each.data for each in events if isinstance(each, Chunk) and each.link == link)
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,10 @@ class Source(Protocol):
 @runtime_checkable
 class Driven(Protocol):
     """A source whose wearer is simulated, and so does as told."""
+
+    @property
+    def improvises(self) -> bool:
+        """Whether the wearer signs on unasked, rather than rests."""
 
     @property
     def busy_until_s(self) -> float:

@@ -102,6 +102,11 @@ class Dialect:
     tagged: bool = False
     newline: bytes = b"\n"
 
+    @property
+    def description(self) -> str:
+        keyed = {"plotter": "Serial Plotter text", "alpha": "LucidGloves text"}
+        return keyed.get(self.style, f"text separated by {self.separator!r}")
+
     def fields(self, line: str) -> list[str]:
         """The stripped fields of a tidy line without its tag. None at all if keys are missing."""
         if self.style != "delimited":

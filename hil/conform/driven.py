@@ -9,7 +9,7 @@ import numpy as np
 
 from glovebench.core.inspect.observation import Observation, Trace
 from glovebench.core.stream.layout import Channel, Layout
-from glovebench.core.stream.source import End
+from glovebench.core.stream.source import End, bytes_of
 from glovebench.core.wire.identify import StreamOptions
 from glovebench.hil.conform.verdict import Breach, Check, Untestable
 from glovebench.sim.glove import VirtualGlove
@@ -74,10 +74,7 @@ def exercise(glove: VirtualGlove, options: StreamOptions) -> list[tuple[str, Res
     given = Observation.of_events("", model.links, [*model.read(until_s), End(until_s)])
     if len(seen.traces) not in (1, len(given.traces)):
         raise Untestable("no frame was intact")
-    data = [
-        b"".join(getattr(each, "data", b"") for each in events if getattr(each, "link", -1) == link)
-        for link in range(glove.links)
-    ]
+    data = [bytes_of(events, link) for link in range(glove.links)]
     latency_s = glove.scenario.link.latency_ms / 1000
     windows_s = np.array(held_s) + latency_s
     pairs = zip(seen.traces * (len(given.traces) // len(seen.traces)), given.traces, strict=True)

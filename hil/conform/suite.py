@@ -9,7 +9,7 @@ from contextlib import closing
 from glovebench.core.errors import InputError, LinkError
 from glovebench.core.inspect.finding import Finding
 from glovebench.core.inspect.observation import Observation
-from glovebench.core.stream.source import End, Event
+from glovebench.core.stream.source import End, Event, bytes_of
 from glovebench.core.wire.identify import StreamOptions
 from glovebench.firmware.emulator.chip import FirmwareCrashError
 from glovebench.hil.conform import commands, driven, framing, mishaps, passive, text
@@ -63,7 +63,7 @@ def _on_bench(
     try:
         if not is_simulated(glove.name):
             raise Untestable(_NOT_DRIVEN)
-        address = with_query(glove.name, **driven.BENCH) + "".join(f"&fault={f}" for f in faults)
+        address = with_query(glove.name, *(f"fault={each}" for each in faults), **driven.BENCH)
         with closing(virtual_glove(address)) as fresh:
             if fresh.scenario.channels or "dataset=" in address:
                 raise Untestable("it plays recorded values, so its sensors cannot be driven")
@@ -127,7 +127,7 @@ def _text(
 
     def lines_of(events: list[Event]) -> list[tuple[str, text.Lines]]:
         seen = Observation.of_events(glove.name, len(links), [*events, End(0.0)], options)
-        data = [Tapped.of(events, link).data for link in range(len(links))]
+        data = [bytes_of(events, link) for link in range(len(links))]
         return [
             (
                 trace.hand or "",

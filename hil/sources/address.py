@@ -24,9 +24,9 @@ def is_simulated(address: str) -> bool:
     return address.startswith(_SIMULATED)
 
 
-def with_query(address: str, **keys: object) -> str:
-    """A simulated address with more keys, leaving out those that are `None`."""
-    items = [f"{key}={quote(str(value))}" for key, value in keys.items() if value is not None]
+def with_query(address: str, *queries: str, **keys: object) -> str:
+    """A simulated address with more of a query, leaving out keys that are `None`."""
+    items = [*queries, *(f"{k}={quote(str(v))}" for k, v in keys.items() if v is not None)]
     return address + ("&" if "?" in address else "?") * bool(items) + "&".join(items)
 
 
@@ -103,6 +103,10 @@ def open_glove(
     options = stream_options(layout, format, rate_hz)
     baud = baud or (options.description.baud if options.description else None)
     source = open_source(address, left, baud=baud, reconnect_s=reconnect_s, improvise=improvise)
+    if isinstance(source, CaptureSource):
+        with about(name):
+            options, recorded_s = source.as_recorded(options)
+        seconds = min(filter(None, (seconds, recorded_s)), default=seconds)
     if speed and not is_port(name):
         source = Paced(with_arrival_times(source, options), speed)
     return Glove(source, options, name=name, seconds=seconds)

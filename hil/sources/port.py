@@ -15,7 +15,7 @@ from collections.abc import Sequence
 
 import serial
 
-from glovebench.core.errors import LinkError
+from glovebench.core.errors import LinkError, PortBusyError
 from glovebench.core.stream.source import Chunk, End, Event, LinkDown, LinkUp
 from glovebench.core.wire.protocol import DEFAULT_BAUD
 
@@ -43,22 +43,22 @@ def open_port(address: str, baud: int) -> serial.SerialBase:
             port.reset_input_buffer = lambda: None
         port.open()
     except (OSError, ValueError, TypeError, KeyError, OverflowError) as error:
-        raise LinkError(f"{address}: {_explain(error)}") from error
+        raise _explained(address, error) from error
     return port
 
 
-def _explain(error: Exception) -> str:
+def _explained(address: str, error: Exception) -> LinkError:
     code, text = getattr(error, "errno", None), str(error)
     # On Windows pyserial gives no errno, and a port in use reads as "Access is denied".
     if code in (errno.EBUSY, errno.EAGAIN) or "PermissionError(13" in text:
-        return "the port is busy: close the other program that has it open"
+        return PortBusyError(f"{address}: the port is busy: close the program that has it open")
     if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError" in text:
-        return "no such port: plug in or pair the glove"
-    if code == errno.EACCES:
-        return "permission denied: add yourself to the port's group, usually dialout"
-    if "refused" in text:
-        return "nothing is listening there"
-    return f"cannot open it as a port ({text})"
+        why = "no such port: plug in or pair the glove; glovebench doctor lists the ports"
+    elif code == errno.EACCES:
+        why = "permission denied: add yourself to the port's group, usually dialout"
+    else:
+        why = "nothing is listening there" if "refused" in text else f"is no port ({text})"
+    return LinkError(f"{address}: {why}")
 
 
 class PortSource:

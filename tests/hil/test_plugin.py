@@ -1,3 +1,9 @@
+import shlex
+import shutil
+from pathlib import Path
+
+from support.commands import started
+
 FIRST_TEST = """
 def test_recognises_a_sentence(glove, model):
     glove.sign("ben", "ev", "gitmek")
@@ -14,3 +20,56 @@ def test_the_same_test_judges_another_source(pytester, model):
     pytester.makepyfile(FIRST_TEST)
     pytester.runpytest("--glove", "sim://?words=ben,ev,gitmek").assert_outcomes(passed=1)
     pytester.runpytest("--glove", "sim://?words=sen,ev,gitmek").assert_outcomes(failed=1)
+
+
+def test_the_example_project_passes_and_skips_name_the_missing_flag(pytester, model):
+    shutil.copytree(
+        Path(__file__).parents[2] / "examples/my_glove", pytester.path, dirs_exist_ok=True
+    )
+    result = pytester.runpytest_subprocess("-rs")
+    result.assert_outcomes(passed=8, skipped=1)
+    result.stdout.fnmatch_lines(["*needs a real glove: pass --glove PORT*"])
+    pytester.runpytest_subprocess("--glove", "avr://", "-k", "not law").assert_outcomes(
+        passed=4, skipped=1
+    )
+
+
+def test_a_real_wearer_is_prompted_over_two_links(pytester, model):
+    pytester.makepyfile(
+        FIRST_TEST + "import pytest\n@pytest.mark.glove_driven\ndef test_driven(glove): assert 0"
+    )
+    with started("serve", "sim://?board.links=2&words=ben,ev,gitmek", "--speed", 1) as server:
+        right, left = (server.stdout.readline().strip() for _ in range(2))
+        result = pytester.runpytest_subprocess("-rs", f"--glove={right}", f"--glove-left={left}")
+    result.assert_outcomes(passed=1, skipped=1)
+    result.stdout.fnmatch_lines(
+        [">>> Sign: ben ev gitmek", "*needs a driven glove: pass --glove sim://*"]
+    )
+
+
+def test_a_failure_prints_its_seed_and_commands_that_fail_the_same_way(pytester, model):
+    pytester.makepyfile(
+        """
+        def test_two_steps(glove, model):
+            glove.sign("ben")
+            assert [word.text for word in model.listen(glove)] == ["ben"]
+            glove.sign("ev")
+            raise ValueError(f"heard {model.listen(glove)}")
+        """
+    )
+    first = pytester.runpytest("--glove-seed", 7)
+    first.stdout.fnmatch_lines(["seed: 7"])
+    (heard,) = (line for line in first.outlines if line.startswith("E "))
+    commands = [line.partition(": ")[2] for line in first.outlines if ": pytest " in line]
+    assert "'ev'" in heard
+    assert len(commands) == 2
+    for command in commands:
+        assert heard in pytester.runpytest(*shlex.split(command)[1:]).outlines
+
+
+def test_a_missing_port_is_one_line(pytester):
+    pytester.makepyfile("def test_it(glove): assert glove")
+    result = pytester.runpytest("--glove", "/dev/ttyGLOVE9")
+    result.assert_outcomes(errors=1)
+    result.stdout.fnmatch_lines(["/dev/ttyGLOVE9: no such port*"])
+    result.stdout.no_fnmatch_line("*serial*Exception*")

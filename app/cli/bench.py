@@ -1,0 +1,217 @@
+"""Commands for a glove on the bench: record, monitor, doctor, calibrate, collect, bench."""
+
+import math
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from glovebench.app.cli.checks import VerdictFlags
+from glovebench.app.cli.options import (
+    CalibrationPath,
+    Force,
+    Json,
+    Output,
+    RecordFlags,
+    Seed,
+    Source,
+    Sources,
+    StreamFlags,
+    read_calibration,
+    split_commas,
+)
+from glovebench.app.cli.output import emit, say, stopping_on_signal, table
+from glovebench.core.errors import InputError, LinkError
+
+
+def record(source: Source, output: Output, flags: StreamFlags, force: Force = False) -> None:
+    """Keep a glove's raw bytes, with their arrival times, until Ctrl-C."""
+    from glovebench.hil.sources.address import is_simulated
+    from glovebench.hil.sources.recorder import recording
+    from glovebench.hil.watch import Watcher
+
+    is_endless = is_simulated(source) and flags.seconds is None and flags.speed is None
+    with (
+        replace(flags, seconds=None, speed=1 if is_endless else flags.speed).open(source) as glove,
+        recording(glove, output, force),
+        stopping_on_signal(glove.stop),
+    ):
+        Watcher(glove, say)
+        say(f"Recording to {output}")
+        reads = glove.undecoded(math.inf if flags.seconds is None else flags.seconds)
+        size = sum(len(getattr(event, "data", b"")) for events in reads for event in events)
+    if not size:
+        raise LinkError(f"{source}: nothing arrived: check the glove's power and pairing")
+    say(f"{output}: {size} bytes in {glove.source.now_s:.1f} s")
+
+
+def monitor(source: Source, flags: StreamFlags) -> None:
+    """Show live channel bars, rate and loss, until Ctrl-C."""
+    from glovebench.app.ui.monitor import monitor as show
+
+    with flags.paced().open(source) as glove, stopping_on_signal(glove.stop):
+        show(glove)
+
+
+def doctor(
+    flags: StreamFlags,
+    source: Annotated[
+        str | None, Argument(metavar="[SOURCE]", help="None lists the ports.")
+    ] = None,
+    guided: Annotated[bool, Option("--guided", help="Check the wiring finger by finger.")] = False,
+    write_layout: Annotated[
+        Path | None, Option("--write-layout", "-o", help="Write a starter layout.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Name what is wrong with a glove, and the fix."""
+    if source is None:
+        from serial.tools.list_ports import comports
+
+        ports = sorted(comports())
+        for port in ports:
+            text = f"{port.device}\t{port.description}"
+            emit(as_json, text, port=port.device, description=port.description)
+        say(
+            "Next: glovebench doctor PORT"
+            if ports
+            else "No serial ports: plug in or pair the glove."
+        )
+        return
+    from glovebench.app.ui.findings import fault_lines, fields
+    from glovebench.core.store.files import refuse_overwrite
+    from glovebench.core.store.layout import save_layout
+    from glovebench.hil.doctor.examine import examine
+
+    if write_layout:
+        refuse_overwrite(write_layout, force)
+    description = flags.options().description
+    result = examine(
+        lambda baud: replace(flags, baud=baud, seconds=None).open(source, improvise=not guided),
+        flags.baud or (description.baud if description else None),
+        flags.seconds,
+        guided,
+    )
+    for fact in result.facts():
+        say(fact) if as_json else emit(as_json, fact)
+    for finding in result.findings:
+        emit(as_json, fault_lines(finding), **fields(finding))
+    if write_layout:
+        save_layout(result.starter_layout(), write_layout)
+        say(f"Saved {write_layout}: name its channels, then pass it with --layout.")
+    if result.findings:
+        raise Exit(1)
+    say("No fault was found.")
+
+
+def calibrate(
+    sources: Sources,
+    output: Output,
+    flags: StreamFlags,
+    guided: Annotated[
+        bool,
+        Option("--guided", help="Prompt for poses; the default on a glove, without --seconds."),
+    ] = False,
+    force: Force = False,
+) -> None:
+    """Measure one wearer's range, from unlabelled motion or by prompts."""
+    from glovebench.core.store.calibration import save_calibration
+    from glovebench.core.store.files import refuse_overwrite
+    from glovebench.core.stream.calibration import calibrate as measure
+    from glovebench.hil.guided.calibrate import guided_calibration
+    from glovebench.hil.sources.address import is_port, is_simulated
+
+    refuse_overwrite(output, force)
+    is_worn = len(sources) == 1 and (is_port(sources[0]) or is_simulated(sources[0]))
+    if guided and not is_worn:
+        raise InputError("--guided needs one glove to be worn, not recordings")
+    if is_worn and (guided or flags.seconds is None):
+        with replace(flags, seconds=None).open(sources[0], improvise=False) as glove:
+            calibration = guided_calibration(glove)
+    else:
+        calibration = measure([each.frames for each in flags.observe(sources, live_seconds=20)])
+    save_calibration(calibration, output)
+    table(["channel", "low", "high"], [(name, *ends) for name, ends in calibration.ranges.items()])
+
+
+def collect(
+    source: Source,
+    output: Output,
+    flags: StreamFlags,
+    words: Annotated[list[str], Option(help="The labels to record; repeat it or use commas.")],
+    takes: Annotated[int, Option(min=1, help="Of each label, counting those already there.")] = 5,
+    signer: Annotated[str, Option(help="Who signs.")] = "",
+    session: Annotated[str, Option(help="A name for this sitting.")] = "",
+    still: Annotated[bool, Option("--still", help="The signs are held poses.")] = False,
+    word_seconds: Annotated[float, Option(min=0.2, help="The time allowed for a sign.")] = 2.0,
+    ask: Annotated[
+        bool | None, Option(help="Offer a redo after each take; default: on a terminal.")
+    ] = None,
+) -> None:
+    """Record a dataset with prompts. Run it again to resume."""
+    from glovebench.core.store.takes import clean_name
+    from glovebench.hil.guided.collect import Plan
+    from glovebench.hil.guided.collect import collect as record_takes
+
+    def answer(question: str) -> str:
+        if not (sys.stdin.isatty() if ask is None else ask):
+            return ""
+        print(question, end="", file=sys.stderr, flush=True)
+        return sys.stdin.readline()
+
+    labels = list(dict.fromkeys(map(clean_name, split_commas(words))))
+    plan = Plan(labels, takes, clean_name(signer), clean_name(session), still)
+    with flags.open(source, improvise=False) as glove:
+        if glove.is_recording:
+            raise InputError("collect needs a glove to be worn; for recordings, use import")
+        glove.word_s = word_seconds
+        for path in record_takes(glove, output, plan, say, answer):
+            emit(False, str(path))
+
+
+def bench(
+    source: Source,
+    flags: StreamFlags,
+    verdict: VerdictFlags,
+    keep: RecordFlags,
+    model: Annotated[str | None, Option(help="A model file, or builtin. None: unattended.")] = None,
+    calibration: CalibrationPath = None,
+    script: Annotated[Path | None, Option(help="Sentences to sign; default: random ones.")] = None,
+    sentences: Annotated[int, Option(min=1, help="How many random sentences.")] = 10,
+    seed: Seed = 0,
+    max_error: Annotated[float, Option(min=0, help="Word error rate.")] = 0.1,
+    max_latency: Annotated[float, Option(min=0, help="Seconds, 95th percentile.")] = 0.5,
+    max_loss: Annotated[float, Option(min=0, help="Share of frames.")] = 0.01,
+    max_jitter: Annotated[float, Option(min=0, help="Seconds, 99th percentile.")] = 0.05,
+    max_skew: Annotated[float, Option(min=0, help="Seconds between the hands.")] = 0.06,
+) -> None:
+    """Run a glove against limits on word error, latency and its link."""
+    from glovebench.hil.builtin import open_model
+    from glovebench.hil.guided.bench import Limits, bench_signing, bench_unattended
+    from glovebench.hil.listen import random_sentences, read_sentences
+
+    limits = Limits(max_error, max_latency, max_loss, jitter_s=max_jitter, skew_s=max_skew)
+    recogniser = open_model(model) if model else None
+    with (
+        replace(flags, seconds=None).open(source, improvise=not model) as glove,
+        keep.recording(glove),
+        stopping_on_signal(glove.stop),
+    ):
+        if recogniser:
+            if glove.is_recording and not script and not glove.truth().words:
+                raise InputError(
+                    f"{source} holds no ground truth: say what was signed with --script"
+                )
+            labels = recogniser.labels
+            lines = (
+                read_sentences(script, labels)
+                if script
+                else random_sentences(labels, sentences, seed)
+            )
+            run = bench_signing(glove, recogniser, lines, limits, read_calibration(calibration))
+        else:
+            run = bench_unattended(glove, limits, flags.seconds)
+    verdict.deliver("bench", run.findings)

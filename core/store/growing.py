@@ -1,0 +1,50 @@
+"""A dataset folder that takes are added to one at a time, and that is whole after each."""
+
+from __future__ import annotations
+
+from itertools import count
+from pathlib import Path
+
+from glovebench.core.errors import InputError
+from glovebench.core.recognise.dataset import Recording
+from glovebench.core.store.dataset import take_path, take_text
+from glovebench.core.store.files import write_atomically
+from glovebench.core.store.index import COLUMNS, index_lines, read_index
+from glovebench.core.store.naming import INDEX, data_files
+from glovebench.core.store.tables import csv_lines, read_log
+from glovebench.core.wire.identify import StreamOptions
+
+
+class GrowingDataset:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._rows = read_index(folder / INDEX) if (folder / INDEX).exists() else {}
+        if self._rows and tuple(next(iter(self._rows.values()))[0]) != COLUMNS:
+            raise InputError(
+                f"{folder / INDEX} has other columns than ours: import the folder first"
+            )
+        self._lines = {
+            file: csv_lines([row.get(column, "") for column in COLUMNS] for row in rows)
+            for file, rows in self._rows.items()
+        }
+        files = data_files(folder) if folder.is_dir() else []
+        self._names = read_log(files[0], StreamOptions()).frames.layout.names if files else None
+
+    def labels_of(self, signer: str, session: str) -> list[str]:
+        rows = (row for own in self._rows.values() for row in own)
+        return [
+            row["label"] for row in rows if (row["signer"], row["session"]) == (signer, session)
+        ]
+
+    def add(self, recording: Recording, replacing: Path | None = None) -> Path:
+        if self._names and self._names != recording.frames.layout.names:
+            raise InputError(f"{self._folder} holds takes of a glove with other channels")
+        names = (take_path(recording, number) for number in count(len(self._lines) + 1))
+        name = next(name for name in names if not (self._folder / name).exists())
+        if replacing:
+            name = replacing.relative_to(self._folder).as_posix()
+        write_atomically(self._folder / name, take_text(recording))
+        self._lines[name] = index_lines(name, recording)
+        text = csv_lines([COLUMNS]) + "".join(self._lines.values())
+        write_atomically(self._folder / INDEX, text.encode())
+        return self._folder / name

@@ -1,0 +1,183 @@
+"""Listens to a glove, and gathers what each part of the doctor finds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from glovebench.core.errors import InputError, PortBusyError
+from glovebench.core.inspect.finding import Finding
+from glovebench.core.inspect.observation import Observation
+from glovebench.core.inspect.signals import rails
+from glovebench.core.inspect.timing import left_lag_s
+from glovebench.core.stream.description import Description, Wire
+from glovebench.core.stream.faults import FaultKind
+from glovebench.core.stream.receiver import Receiver
+from glovebench.core.stream.source import End, Event, LinkDown, Sent, bytes_of
+from glovebench.core.wire.text import TextDecoder
+from glovebench.hil.doctor import link
+from glovebench.hil.doctor.remedies import found
+from glovebench.hil.doctor.sensors import sensor_faults
+from glovebench.hil.doctor.wiring import wiring_faults
+from glovebench.hil.glove import Glove
+from glovebench.hil.sources.address import is_port, is_simulated
+
+BAUDS = (38_400, 9_600, 115_200, 57_600, 19_200, 230_400, 74_880, 250_000, 500_000)
+REAL_S, SIMULATED_S = 10.0, 60.0
+_PROBE_S = 4.5  # a board that resets on opening is silent for up to 3 s
+_LAG_S = 0.09
+
+
+@dataclass(frozen=True)
+class Examination:
+    findings: list[Finding]
+    observation: Observation | None = None
+    baud: int | None = None
+
+    def facts(self) -> Iterator[str]:
+        for trace in self.observation.traces if self.observation else ():
+            decoder = trace.decoder
+            form = (
+                decoder.dialect.description
+                if isinstance(decoder, TextDecoder)
+                else "binary protocol"
+            )
+            rate = f"{trace.rate_hz:.1f} frames a second" if trace.rate_hz else "no times"
+            parts = (
+                form,
+                f"{len(trace.frames.layout)} channels",
+                rate,
+                f"{len(trace.frames)} frames",
+            )
+            baud = f", {self.baud} baud" if self.baud else ""
+            yield f"{trace.hand or 'glove'}: {', '.join(parts)}{baud}"
+
+    def starter_layout(self) -> Description:
+        """All that was detected, written out so that it can be corrected."""
+        if not self.observation or not self.observation.traces:
+            raise InputError("no frames were decoded, so there is no layout to write")
+        trace, *others = self.observation.traces
+        decoder, traces = trace.decoder, (trace, *others)
+        wires = []
+        for each in traces:
+            for channel, readings, position in zip(
+                each.frames.layout.channels,
+                each.frames.values.T,
+                each.decoder.positions,
+                strict=False,
+            ):
+                low, high = rails(channel, readings)
+                column = position + 1 if each.is_text else None
+                wires.append(Wire(replace(channel, low=low, high=high), column))
+        layout = Description(
+            tuple(wires), baud=self.baud, rate_hz=trace.rate_hz and round(trace.rate_hz, 1)
+        )
+        if not isinstance(decoder, TextDecoder):
+            return layout
+        roles = decoder.columns.roles
+        kept = {role: roles[role] + 1 for role in ("time", "label", "signer") if role in roles}
+        return replace(layout, roles=kept)
+
+
+def examine(
+    open_at: Callable[[int | None], Glove],
+    baud: int | None = None,
+    seconds: float | None = None,
+    guided: bool = False,
+) -> Examination:
+    """`open_at` opens the glove at a baud rate. Others are tried if `baud` gives only noise."""
+    try:
+        with open_at(baud) as glove:
+            is_serial = is_port(glove.name) and "://" not in glove.name
+            events = glove.collect(_PROBE_S) if is_serial else []
+            if not _is_noise(glove, events):
+                result = _examine(glove, events, seconds, guided)
+                return replace(result, baud=(baud or BAUDS[0]) if is_serial else None)
+            noise = _findings(glove, [*events, End(glove.source.now_s)])
+        for other in (each for each in BAUDS if each != (baud or BAUDS[0])):
+            with open_at(other) as glove:
+                events = glove.collect(_PROBE_S)
+                if bytes_of(events, 0) and not _is_noise(glove, events):
+                    result = replace(_examine(glove, events, seconds, guided), baud=other)
+                    wrong = found(FaultKind.WRONG_BAUD, "", f"it talks at {other} baud, not {baud}")
+                    result.findings[:0] = (
+                        [replace(wrong, fix=f"pass --baud {other}")] if baud else []
+                    )
+                    return result
+        return noise
+    except PortBusyError as error:
+        return Examination([found(FaultKind.BUSY_PORT, "", str(error))])
+
+
+def _is_noise(glove: Glove, events: Sequence[Event]) -> bool:
+    return bool(bytes_of(events, 0)) and 0 not in _decodable(glove, events)
+
+
+def _examine(glove: Glove, events: list[Event], seconds: float | None, guided: bool) -> Examination:
+    wiring: list[Finding] = []
+    if guided:
+        if glove.is_recording:
+            raise InputError("the guided check needs a glove to be worn, not a recording")
+        glove.digest(events)
+        glove.taps.append(lambda more: events.extend(e for e in more if not isinstance(e, Sent)))
+        wiring = list(wiring_faults(glove))
+    else:
+        usual_s = (
+            math.inf if glove.is_recording else SIMULATED_S if is_simulated(glove.name) else REAL_S
+        )
+        events += glove.collect((seconds or usual_s) - glove.source.now_s)
+    result = _findings(
+        glove, [*(e for e in events if not isinstance(e, End)), End(glove.source.now_s)]
+    )
+    # A dead channel or a loose select line explains why fingers seem to go astray.
+    blamed = {each.channel for each in result.findings}
+    loose = tuple(
+        f"{each.channel}." for each in result.findings if each.code == FaultKind.SELECT_LINE
+    )
+    result.findings.extend(
+        each
+        for each in wiring
+        if not blamed & set(each.channel.split(",")) - {""} and not each.channel.startswith(loose)
+    )
+    return result
+
+
+def _findings(glove: Glove, events: list[Event]) -> Examination:
+    links, options = glove.source.links, glove.receiver.options
+    findings: list[Finding] = []
+    seen = Observation.of_events(glove.name, links, events, options)
+    for number in range(links):
+        where = ("right", "left")[number] if links == 2 else ""
+        downs = [each for each in events if isinstance(each, LinkDown) and each.link == number]
+        findings += link.outages(where, downs)
+        data = bytes_of(events, number)
+        traces = [trace for trace in seen.traces if trace.link == number]
+        if traces:
+            skipped = [each for own, each in seen.skipped if own == number]
+            until_s = events[-1].arrival_s
+            findings += link.byte_faults(where, traces[0], data, skipped)
+            findings += link.timing_faults(where, traces[0], skipped, downs, until_s)
+        elif glove.is_recording and data and not link.is_misread(data) and not glove.source.now_s:
+            raise InputError(f"{glove.name}: holds no glove frames and no rows of numbers")
+        elif not downs and number not in _decodable(glove, events):
+            findings += link.undecodable(where, data)
+    for trace in seen.traces:
+        findings += sensor_faults(trace)
+    if (lag_s := left_lag_s(seen.frames)) and abs(lag_s) >= _LAG_S:
+        seen_lag = f"its movements come {1000 * abs(lag_s):.0f} ms after the other hand's"
+        findings.append(found(FaultKind.HAND_LAG, "left" if lag_s > 0 else "right", seen_lag))
+    return Examination(_once(findings), seen)
+
+
+def _decodable(glove: Glove, events: Sequence[Event]) -> Iterable[int]:
+    receiver = Receiver(glove.source.links, glove.receiver.options)
+    receiver.feed([*events, End(0.0)])
+    return receiver.decoders
+
+
+def _once(findings: Sequence[Finding]) -> list[Finding]:
+    first: dict[tuple[str, str], Finding] = {}
+    for each in findings:
+        first.setdefault((each.code, each.channel), each)
+    return list(first.values())

@@ -1,0 +1,171 @@
+"""Faults that show in the readings alone, whatever the wearer does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from glovebench.core.inspect.finding import Finding
+from glovebench.core.inspect.observation import Trace
+from glovebench.core.inspect.signals import railed, rails, spikes
+from glovebench.core.stream.faults import FaultKind
+from glovebench.core.stream.frames import Frames
+from glovebench.core.stream.layout import Hand
+from glovebench.hil.doctor.remedies import found
+
+_LEAST_ROWS = 4
+_WINDOW = 32
+# A 16-bit register's span, raw and in each range of an MPU-6050.
+_SPANS = {"accel": (4, 8, 16, 32, 65536), "gyro": (500, 1000, 2000, 4000, 65536)}
+
+
+def sensor_faults(trace: Trace) -> Iterator[Finding]:
+    layout = trace.frames.layout
+    imu = layout.of_kind("accel", "gyro")
+    unreadable = set()
+    for column, name in enumerate(layout.names):
+        count = int(np.isnan(trace.frames.values[:, column]).sum())
+        if count > 1 and (trace.is_text or column not in imu):
+            unreadable.add(name)
+            yield found(FaultKind.BAD_NUMBERS, name, f"{count} readings are nan, ovf, inf or empty")
+    for hand in dict.fromkeys(channel.hand for channel in layout.channels):
+        frames = trace.frames.select(layout.of_hand(hand))
+        faults = list(_imu_faults(frames, hand))
+        if "joy_x" not in layout:  # LucidGloves scales each finger to touch both rails
+            faults += _analog_faults(frames, hand)
+        yield from (each for each in faults if each.channel not in unreadable)
+
+
+def _imu_faults(frames: Frames, hand: Hand | None) -> Iterator[Finding]:
+    columns = frames.layout.of_kind("accel", "gyro")
+    values = frames.values[:, columns]
+    sound = np.ones(len(values), bool)
+    if len(columns) >= 3:
+        # All axes at -1 count are tiny negative numbers once scaled, and never change.
+        frozen = np.append(False, (values[1:] == values[:-1]).all(axis=1))
+        absent = np.isnan(values).all(axis=1) | (
+            frozen & ((values < 0) & (values >= -1)).all(axis=1)
+        )
+        absent &= np.isnan(values[:, 0]) | (values[:, :3] == values[:, :1]).all(axis=1)
+        asleep = (values == 0).all(axis=1)
+        for kind, rows, reads in (
+            (FaultKind.IMU_MISSING, absent, "-1 or nothing"),
+            (FaultKind.IMU_ASLEEP, asleep, "0"),
+        ):
+            if rows.sum() >= _LEAST_ROWS:
+                yield found(
+                    kind, hand, f"every axis reads {reads} in {rows.mean():.0%} of the frames"
+                )
+                sound &= ~rows
+    channels = [frames.layout.channels[column] for column in columns]
+    for channel, readings in zip(channels, values[sound].T, strict=True):
+        if _wraps_around(readings, _SPANS[channel.kind]):
+            seen = f"{channel.name} jumps to {np.nanmax(readings):g} where it should go below 0"
+            yield found(FaultKind.UNSIGNED_VALUES, hand, seen)
+            return
+    for channel, readings in zip(channels, values[sound].T, strict=True):
+        others = readings[~spikes(readings) & np.isfinite(readings)]
+        # Beyond all that the hand did, and by more than a knock would give.
+        if len(others) > _WINDOW:
+            least = max(2 * float(np.ptp(np.percentile(others, [5, 95]))), 4.0)
+            yield from _spike_fault(channel.name, spikes(readings, least))
+
+
+def _wraps_around(readings: np.ndarray, spans: tuple[int, ...]) -> bool:
+    for span in spans if len(readings) > _LEAST_ROWS else ():
+        high = (readings > 0.9 * span) & (readings <= span)
+        flips = np.abs(np.diff(readings)) > 0.9 * span
+        if flips.sum() > 1 and sliding_window_view(high, _LEAST_ROWS).all(axis=1).any():
+            return not (readings > span).any()
+    return False
+
+
+def _spike_fault(name: str, rows: np.ndarray) -> Iterator[Finding]:
+    if rows.sum() >= 2 + 0.001 * len(rows):
+        yield found(FaultKind.SPIKES, name, f"{rows.sum()} single readings leap far from the rest")
+
+
+def _analog_faults(frames: Frames, hand: Hand | None) -> Iterator[Finding]:
+    """Only raw counts have known rails and a known scale, so only those are judged."""
+    layout = frames.layout
+    columns = layout.of_kind("flex", "hall") or layout.of_kind("other")
+    limits = {at: rails(layout.channels[at], frames.values[:, at]) for at in columns}
+    columns = [at for at in columns if limits[at] != (None, None)]
+    values = frames.values[:, columns].astype(float)
+    top = max([np.nanmax(values, initial=0), *(limits[at][1] or 0 for at in columns)])
+    if top <= 255 or len(values) < _LEAST_ROWS:
+        return
+    span = 2 ** np.ceil(np.log2(top + 1))
+    if (line := _loose_line(values)) is not None:
+        yield found(
+            FaultKind.SELECT_LINE, hand, f"S{line} is stuck: channel n reads n + {1 << line}"
+        )
+        return
+    sound = []
+    for at, readings in zip(columns, values.T, strict=True):
+        name, (low, high) = layout.names[at], limits[at]
+        if layout.channels[at].kind == "other" and set(readings) == {0, 1}:
+            continue  # a button
+        faults = list(_channel_faults(name, readings, low, high, span))
+        sound += [] if faults else [readings]
+        yield from faults[:1]
+    if len(sound) >= 4 and _ghosts(np.column_stack(sound)):
+        yield found(
+            FaultKind.GHOSTING, hand, "each analog channel carries part of the one before it"
+        )
+
+
+def _channel_faults(
+    name: str, readings: np.ndarray, low: float | None, high: float | None, span: float
+) -> Iterator[Finding]:
+    for kind, rail in (FaultKind.STUCK_HIGH, high), (FaultKind.STUCK_LOW, low):
+        rows = railed(readings, rail)
+        # Spikes reach a rail too, but leave it at once.
+        if (
+            rows.sum() >= _LEAST_ROWS
+            and (np.abs(readings[rows] - (rail or 0)) < span / 10).mean() > 0.8
+        ):
+            first, last = np.flatnonzero(rows)[[0, -1]] + 1
+            yield found(
+                kind, name, f"it reads {rail:g} in {rows.sum()} frames, from {first} to {last}"
+            )
+    if len(readings) > _WINDOW + 2:
+        bends = sliding_window_view(np.abs(np.diff(readings, 2)), _WINDOW)[:: _WINDOW // 4]
+        if (np.percentile(bends, 40, axis=1) > 0.08 * span).any():
+            yield found(FaultKind.FLOATING, name, "it wanders wildly from one frame to the next")
+    yield from _spike_fault(name, spikes(readings, span / 5))
+
+
+def _loose_line(values: np.ndarray) -> int | None:
+    """The select line whose every pair of inputs reads alike, though the channels differ."""
+    count = values.shape[1]
+    for window in np.array_split(values, max(1, len(values) // (2 * _WINDOW))):
+        noise = np.median(np.abs(np.diff(window, axis=0)), axis=0)
+        for line in range(4):
+            pairs = [(n, n | 1 << line) for n in range(count) if n < n | 1 << line < count]
+            if len(pairs) > 1 and np.ptp(window.mean(axis=0)) > 50:
+                a, b = np.transpose(pairs)
+                apart = window[:, a] - window[:, b]
+                least = np.minimum(noise[a], noise[b]).clip(0.5, 8)
+                is_alike = (np.abs(apart.mean(axis=0)) < 0.6 * least) & (
+                    apart.std(axis=0) < 3 * least
+                )
+                if is_alike.all() and window[:, a].std(axis=0).any():
+                    return line
+    return None
+
+
+def _ghosts(values: np.ndarray) -> bool:
+    """Noise from the supply is shared by all channels; a ghost's, only by neighbours."""
+    bends = np.diff(values[np.isfinite(values).all(axis=1)], 2, axis=0)
+    for window in np.array_split(bends, max(1, len(bends) // 100)):
+        size = np.abs(window).sum(axis=1)
+        quiet = window[size <= 2.5 * np.median(size)] if len(window) >= 60 else window[:0]
+        if len(quiet) >= 50 and quiet.std(axis=0).all():
+            likeness = np.corrcoef(quiet.T)
+            near, far = (np.median(np.diagonal(likeness, step)) for step in (1, 3))
+            if near > 0.45 and near - far > 0.3 and np.diagonal(likeness, 1).min() > 0.2:
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""Routines that prompt a wearer, or drive the simulated one."""

@@ -1,0 +1,97 @@
+"""One test's glove: opening it, prompting its wearer, and saving what it sent if the test fails."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+
+import pytest
+
+from glovebench.core.errors import GlovebenchError
+from glovebench.core.stream.source import Event, Sent
+from glovebench.hil.sources.address import is_port, is_simulated, open_glove, with_query
+from glovebench.hil.sources.files import PlainFiles
+
+_KEPT_FLAGS = ("--glove-model", "--glove-layout", "--glove-rate")
+
+
+@contextmanager
+def plainly() -> Iterator[None]:
+    """Our errors as their one line, without a traceback."""
+    try:
+        yield
+    except GlovebenchError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+
+def skip_if_unsuited(item: pytest.Item) -> None:
+    address = item.config.getoption("--glove")
+    if item.get_closest_marker("glove_hardware") and not is_port(address):
+        pytest.skip("needs a real glove: pass --glove PORT")
+    is_driven = item.get_closest_marker("glove_driven") or item.get_closest_marker("glove")
+    if is_driven and not is_simulated(address):
+        pytest.skip("needs a driven glove: pass --glove sim:// or --glove avr://")
+
+
+class GloveTest:
+    def __init__(self, item: pytest.Item) -> None:
+        self._item, option = item, item.config.getoption
+        address = option("--glove")
+        if is_simulated(address):
+            marked = [str(mark.args[0]) for mark in reversed(list(item.iter_markers("glove")))]
+            address = with_query(address, *marked, seed=option("--glove-seed"))
+        with plainly():
+            self.glove = open_glove(
+                address,
+                option("--glove-left"),
+                layout=option("--glove-layout"),
+                baud=option("--glove-baud"),
+                rate_hz=option("--glove-rate"),
+            )
+        self.glove.prompt = self._prompt
+        self._traffic: list[Event | Sent] = []
+        self.glove.taps.append(self._traffic.extend)
+
+    def _prompt(self, text: str) -> None:
+        capture = self._item.config.pluginmanager.getplugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else nullcontext():
+            print(f"\n>>> {text}", flush=True)
+
+    def save_failure(self) -> str:
+        """What to tell the user."""
+        from glovebench.core.store.capture import CaptureWriter
+
+        glove, item = self.glove, self._item
+        config = item.config
+        inner = str(item.nodeid).partition("::")[2]
+        again = ["pytest", f"{os.path.relpath(item.path, config.invocation_params.dir)}::{inner}"]
+        again += [
+            f"{flag}={config.getoption(flag)}" for flag in _KEPT_FLAGS if config.getoption(flag)
+        ]
+        lines = []
+        if is_simulated(glove.name):
+            seed = ["0", *re.findall(r"[?&]seed=(\d+)", glove.name)][-1]
+            same = [f"--glove={config.getoption('--glove')}", f"--glove-seed={seed}"]
+            lines += [f"seed: {seed}", f"run it again: {shlex.join(again + same)}"]
+        if isinstance(glove.source, PlainFiles) or glove.name.endswith(".mcap"):
+            return f"the recording: {glove.name}"
+        # Named for the bytes too, so that a later failure never replaces an earlier one.
+        digest = hashlib.sha256(repr((item.nodeid, self._traffic)).encode()).hexdigest()[:8]
+        stem = re.sub(r"\W+", "-", item.name)[:80].strip("-")
+        path = config.rootpath / ".glovebench" / "failures" / f"{stem}-{digest}.mcap"
+        notes = {"listens_s": json.dumps(glove.listens_s)}
+        try:
+            with closing(CaptureWriter(path, glove.source.links, notes, force=True)) as writer:
+                writer.add(self._traffic)
+                writer.add_truth(glove.source.now_s, glove.truth())
+        except GlovebenchError as error:
+            return "\n".join([*lines, f"the capture was not saved: {error}"])
+        lines.append(f"capture: {path}")
+        if not (item.get_closest_marker("glove_driven") or item.get_closest_marker("glove")):
+            lines.append(f"replay it: {shlex.join([*again, f'--glove={path}'])}")
+        return "\n".join(lines)
