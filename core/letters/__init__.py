@@ -1,0 +1,1 @@
+"""Fingerspelled letters from the 21 landmarks of a hand."""
