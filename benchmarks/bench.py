@@ -1,6 +1,5 @@
 """Disconnects, an eight-hour soak, replay speed, and a test with the fixture."""
 
-import os
 import re
 import subprocess
 import sys
@@ -8,11 +7,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from glovebench.hil.builtin import builtin_model
+from glovebench.hil.builtin import open_model
 from glovebench.hil.sources.address import open_glove
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.commands import GLOVEBENCH
 from support.flaky import disconnect_trial
 
 FIXTURE_TEST = """
@@ -26,12 +24,17 @@ def test_sentence(glove, model, n):
 
 
 def peak_megabytes(*arguments):
-    process = subprocess.Popen([GLOVEBENCH, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    return os.wait4(process.pid, 0)[2].ru_maxrss / 1000
+    """From the kernel's high-water mark, which unlike ru_maxrss is not inherited from us."""
+    code = (
+        "import sys; from glovebench.app.cli.main import main; main();"
+        "print(open('/proc/self/status').read())"
+    )
+    out = subprocess.check_output([sys.executable, "-c", code, *map(str, arguments)])
+    return int(re.findall(rb"VmHWM:\s+(\d+)", out)[0]) / 1000
 
 
 if __name__ == "__main__":
-    model = builtin_model()
+    model = open_model()
     waits_s, words, breaks_s = disconnect_trial(model, 100, 0)
     spanning = sum(w.start_s + 1e-6 < at <= w.end_s for w in words for at in breaks_s)
     print(f"{len(waits_s)} disconnects: frames again within {max(waits_s):.2f} s;", end=" ")

@@ -1,22 +1,29 @@
-"""The built-in model: trained on simulated signers at first use, and then kept in a cache."""
+"""The built-in models: trained on simulated signers at first use, and then kept in a cache."""
 
 from __future__ import annotations
 
 import contextlib
 import hashlib
-import os
+import time
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from glovebench import core, fixtures, sim
 from glovebench.core.errors import InputError
+from glovebench.core.letters.model import train_landmarks
+from glovebench.core.recognise.methods import train
 from glovebench.core.recognise.model import Model
-from glovebench.core.store.files import cache_folder
+from glovebench.core.store.files import PathLike, cache_folder
+from glovebench.core.store.letters import LetterModel, load_letters, save_letters
 from glovebench.core.store.model import load_model, save_model
 
 STARTER_WORDS = 24
 STARTER_SIGNERS = 16
+_STALE_S = 7 * 86_400  # younger models may belong to another installation
+
+Kind = TypeVar("Kind")
 
 
 @cache
@@ -30,19 +37,30 @@ def code_digest() -> str:
     return digest.hexdigest()[:16]
 
 
-def cached_model(name: str, make: Callable[[], Model]) -> Model:
-    path = cache_folder() / f"{name}-{code_digest()}.safetensors"
+def _opened(
+    path: PathLike | None,
+    name: str,
+    make: Callable[[], Kind],
+    load: Callable[[PathLike], Kind],
+    save: Callable[[Kind, PathLike], None],
+) -> Kind:
+    """The model in a file, or the built-in one for `None` or `builtin`."""
+    if path is not None and (path != "builtin" or Path(path).exists()):
+        return load(path)
+    cached = cache_folder() / f"{name}-{code_digest()}.safetensors"
     with contextlib.suppress(InputError):
-        return load_model(path)
+        return load(cached)
     model = make()
-    with contextlib.suppress(InputError):  # a read-only home only costs time
-        save_model(model, path)
+    with contextlib.suppress(InputError, OSError):  # a read-only home only costs time
+        save(model, cached)
+        for each in set(cached.parent.glob(f"{name}-*.safetensors")) - {cached}:
+            if each.stat().st_mtime < time.time() - _STALE_S:
+                each.unlink()
     return model
 
 
 def train_on_simulated(words: Sequence[str] | None = None, seed: int = 0) -> Model:
     """A model of `words`, by default the first of the built-in vocabulary."""
-    from glovebench.core.recognise.methods import train
     from glovebench.sim.glove import VirtualGlove
     from glovebench.sim.study import simulate_dataset
 
@@ -51,12 +69,27 @@ def train_on_simulated(words: Sequence[str] | None = None, seed: int = 0) -> Mod
     return train(dataset, seed=seed)
 
 
-def builtin_model() -> Model:
-    return cached_model("words", train_on_simulated)
+def open_model(path: PathLike | None = None) -> Model:
+    return _opened(path, "words", train_on_simulated, load_model, save_model)
 
 
-def open_model(path: str | os.PathLike[str] | None) -> Model:
-    """The model in a file, or the built-in one for `None` or `builtin`."""
-    if path is None or (path == "builtin" and not Path(path).exists()):
-        return builtin_model()
-    return load_model(path)
+def open_spelling_model(path: PathLike | None = None) -> Model:
+    """A glove model whose labels are letters."""
+
+    def make() -> Model:
+        from glovebench.sim.letters import spelling_dataset
+
+        return train(spelling_dataset())
+
+    return _opened(path, "glove-letters", make, load_model, save_model)
+
+
+def open_letter_model(path: PathLike | None = None) -> LetterModel:
+    """A model of pictures."""
+
+    def make() -> LetterModel:
+        from glovebench.sim.letters import simulated_letters
+
+        return train_landmarks([], simulated_letters())
+
+    return _opened(path, "letters", make, load_letters, save_letters)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,22 +23,18 @@ from glovebench.hil.glove import Glove
 _FILES_AT_ONCE = 256
 
 
-def hear(
-    glove: Glove,
-    model: Model,
-    calibration: Calibration | None = None,
-    watchers: Sequence[Callable[[Frames], None]] = (),
-) -> Iterator[Word]:
-    """Each of `watchers` sees the frames too."""
+def hear_by_piece(
+    glove: Glove, model: Model, calibration: Calibration | None = None
+) -> Iterator[tuple[Frames, list[Word]]]:
+    """Each piece of the stream with the words that it completed. The last piece is empty."""
     recogniser = model.recogniser(calibration)
     for frames in glove.frames(model.layout, model.rate_hz):
         try:
-            yield from recogniser.feed(frames)
+            words = recogniser.feed(frames)
         except InputError as error:
             raise InputError(f"the model does not fit {glove.name}: {error}") from error
-        for watch in watchers:
-            watch(frames)
-    yield from recogniser.flush()
+        yield frames, words
+    yield Frames.empty(model.layout), recogniser.flush()
 
 
 def random_sentences(labels: Sequence[str], count: int, seed: int) -> list[list[str]]:

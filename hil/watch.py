@@ -38,6 +38,8 @@ class Watcher:
             self._tell("Nothing is arriving. Still listening.")
 
     def see(self, frames: Frames) -> None:
+        if not len(frames):
+            return
         if self._known_s is None:
             self._known_s = np.full(len(frames.layout), frames.time_s[0])
         known_s = np.where(np.isfinite(frames.values), frames.time_s[:, None], -np.inf)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,12 +22,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def _lacking(what):
+    """CI fails without what a test needs; elsewhere the test is skipped."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of real recordings. CI fails without it; elsewhere the test is skipped."""
     if not DATA.is_dir():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("the real recordings are absent: point GLOVEBENCH_DATA at them")
+        _lacking("the real recordings are absent: point GLOVEBENCH_DATA at them")
     return DATA
 
 
@@ -39,3 +43,30 @@ def cli(capsys):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def page():
+    """Headless Chromium. A script error, or a request that leaves the machine, fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        _lacking("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        flags = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+        page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
+        problems, addresses = [], []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda request: addresses.append(request.url))
+        yield page
+        assert problems == []
+        assert all(each.startswith(("http://127.0.0.1:", "file:", "data:")) for each in addresses)
+
+
+@pytest.fixture(autouse=True)
+def _system_tools(request):
+    """Tests marked `needs("avr-gcc")` and the like."""
+    for mark in request.node.iter_markers("needs"):
+        if not shutil.which(mark.args[0]):
+            _lacking(f"{mark.args[0]} is not installed: .ci/run lists the packages")

@@ -1,7 +1,7 @@
 """Commands that recognise streams: demo, run."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
@@ -12,12 +12,15 @@ from glovebench.app.cli.options import (
     RecordFlags,
     Seed,
     Sources,
-    SpeechFlags,
     StreamFlags,
     read_calibration,
 )
 from glovebench.app.cli.output import emit, say, stopping_on_signal
+from glovebench.app.cli.page import AudienceFlags
 from glovebench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from glovebench.core.recognise.contract import Word
 
 
 def demo(
@@ -56,7 +59,7 @@ def run(
     model: ModelPath,
     flags: StreamFlags,
     keep: RecordFlags,
-    speech: SpeechFlags,
+    audience_flags: AudienceFlags,
     calibration: CalibrationPath = None,
     expect: Annotated[Path | None, Option(help="A file of the words signed, to score.")] = None,
     max_error: Annotated[
@@ -65,9 +68,11 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Recognise streams one after another, printing each word as it is heard."""
-    from glovebench.core.score.words import word_errors
+    from glovebench.core.score.words import transcript_errors
+    from glovebench.core.spell.speller import Speller
     from glovebench.hil.builtin import open_model
-    from glovebench.hil.listen import hear, read_sentences
+    from glovebench.hil.listen import hear_by_piece, read_sentences
+    from glovebench.hil.sources.address import is_simulated
     from glovebench.hil.watch import Watcher
 
     if (flags.left or keep.record) and len(sources) > 1:
@@ -76,35 +81,38 @@ def run(
         raise InputError("--max-error needs --expect")
     recogniser, wearer = open_model(model), read_calibration(calibration)
     expected = read_sentences(expect, recogniser.labels) if expect else []
+    flags = flags.paced() if audience_flags.ui else flags
     heard: list[list[str]] = []
-    for source in sources:
-        heard.append([])
-        with (
-            speech.speaker() as speak,
-            flags.open(source) as glove,
-            keep.recording(glove),
-            stopping_on_signal(glove.stop),
-        ):
-            for word in hear(glove, recogniser, wearer, [Watcher(glove, say).see]):
-                speak(word.text)
-                if expected:
-                    heard[-1].append(word.text)
-                emit(
-                    as_json,
-                    f"{word.start_s:8.2f} {word.end_s:8.2f}  {word.confidence:.2f}  {word.text}",
-                    source=source,
-                    word=word.text,
-                    start=round(word.start_s, 4),
-                    end=round(word.end_s, 4),
-                    confidence=round(word.confidence, 4),
-                )
-        if glove.stopped:
-            break
+    with audience_flags.open(Speller, is_simulated(sources[0])) as audience:
+        for source in sources:
+            heard.append([])
+            with flags.open(source) as glove, keep.recording(glove), stopping_on_signal(glove.stop):
+                watcher = Watcher(glove, audience.tell)
+                for frames, words in hear_by_piece(glove, recogniser, wearer):
+                    watcher.see(frames)
+                    audience.show(frames, words)
+                    heard[-1] += [word.text for word in words if expected]
+                    for word in words:
+                        _emit_word(as_json, source, word)
+            if glove.stopped:
+                break
+        else:
+            audience.linger()
     if expected:
-        if len(expected) != len(heard):
-            expected, heard = ([[w for line in lines for w in line]] for lines in (expected, heard))
-        errors, words = sum(map(word_errors, expected, heard)), sum(map(len, expected))
-        text = f"Word error {errors / words:.1%}: {errors} in {words} words"
-        emit(as_json, text, word_error_rate=errors / words, errors=errors, words=words)
-        if max_error is not None and errors / words > max_error:
+        errors, count = transcript_errors(expected, heard), sum(map(len, expected))
+        text = f"Word error {errors / count:.1%}: {errors} in {count} words"
+        emit(as_json, text, word_error_rate=errors / count, errors=errors, words=count)
+        if max_error is not None and errors / count > max_error:
             raise Exit(1)
+
+
+def _emit_word(as_json: bool, source: str, word: "Word") -> None:
+    emit(
+        as_json,
+        f"{word.start_s:8.2f} {word.end_s:8.2f}  {word.confidence:.2f}  {word.text}",
+        source=source,
+        word=word.text,
+        start=round(word.start_s, 4),
+        end=round(word.end_s, 4),
+        confidence=round(word.confidence, 4),
+    )

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from glovebench.app.cli import bench, checks, live, models, simulation, streams, studies
+from glovebench.app.cli import bench, checks, letters, live, models, simulation, streams, studies
 from glovebench.app.cli.options import spread_flags
 from glovebench.app.cli.output import say
 from glovebench.core.errors import GlovebenchError
@@ -52,8 +52,15 @@ for _command in (
     checks.conform,
     checks.firmware,
     bench.bench,
+    letters.spell,
 ):
     app.command(_command.__name__.rstrip("_"))(spread_flags(_command))
+
+_letters = typer.Typer(help="Make and score models for spell.", rich_markup_mode=None)
+app.add_typer(_letters, name="letters")
+_letters.command()(letters.collect)
+_letters.command()(letters.train)
+_letters.command()(letters.evaluate)
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -140,23 +140,6 @@ class RecordFlags:
         from glovebench.hil.sources.recorder import recording
 
         return recording(glove, self.record, self.force)
-
-
-@dataclass(frozen=True)
-class SpeechFlags:
-    speak: Annotated[bool, Option("--speak", help="Say each word aloud.")] = False
-    voice: Annotated[str, Option(help="The language to speak, such as en or tr.")] = "en"
-    speak_to: Annotated[Path | None, Option(help="Speak into WAV files in this folder.")] = None
-
-    @contextmanager
-    def speaker(self) -> Iterator[Callable[[str], None]]:
-        if not (self.speak or self.speak_to):
-            yield lambda text: None
-            return
-        from glovebench.app.ui.speech import Speaker
-
-        with closing(Speaker(self.voice, self.speak_to)) as speaker:
-            yield speaker.say
 
 
 def split_commas(values: list[str] | None) -> list[str]:

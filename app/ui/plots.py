@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -28,3 +29,17 @@ def rendered(figure: Figure, kind: str = "png") -> bytes:
 
 def save_figure(figure: Figure, path: Path) -> None:
     write_atomically(path, rendered(figure, path.suffix.lower().lstrip(".")))
+
+
+def plot_losses(losses: Sequence[tuple[float, float | None]]) -> Figure:
+    figure = new_figure(6, 3.5)
+    axes = figure.subplots()
+    sides = zip(
+        zip(*losses, strict=True), ("training", "validation"), (REAL, SIMULATED), strict=True
+    )
+    for values, name, colour in sides:
+        if None not in values:
+            axes.plot(range(1, len(values) + 1), values, ".-", color=colour, label=name)
+    axes.set(xlabel="round", ylabel="cross entropy", ylim=(0, None))
+    axes.legend()
+    return figure

@@ -16,6 +16,13 @@ def word_errors(expected: Sequence[str], heard: Sequence[str]) -> int:
     return Levenshtein.distance(list(expected), list(heard))
 
 
+def transcript_errors(expected: Sequence[Sequence[str]], heard: Sequence[Sequence[str]]) -> int:
+    """Line by line if there are as many lines on each side, and otherwise as two long ones."""
+    if len(expected) == len(heard):
+        return sum(map(word_errors, expected, heard))
+    return word_errors(*([word for line in lines for word in line] for lines in (expected, heard)))
+
+
 @dataclass(frozen=True)
 class Matching:
     """Signs paired with the words that report them, and those of each left over."""

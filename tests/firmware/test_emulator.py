@@ -8,6 +8,8 @@ from glovebench.firmware.toolchain import build_sketch
 from glovebench.hil.sources.address import open_glove
 from support.sketches import patched
 
+pytestmark = pytest.mark.needs("avr-gcc")
+
 QUIET = "flex.noise_counts=0&hall.noise_counts=0&adc.noise_counts=0&imu.accel_noise_g=0"
 QUIET += "&imu.gyro_noise_dps=0&signer.tremor_deg=0&link.loss=0&link.corruption=0&seed=2"
 

@@ -14,6 +14,8 @@ from glovebench.core.wire import protocol
 from glovebench.firmware.toolchain import SKETCH
 from support.streams import VECTORS
 
+pytestmark = pytest.mark.needs("avr-gcc")  # which comes with the host's compiler
+
 
 def struct(*kinds):
     fields = [(f"f{number}", kind) for number, kind in enumerate(kinds)]

@@ -6,6 +6,8 @@ import pytest
 
 from support.sketches import patched
 
+pytestmark = pytest.mark.needs("avr-gcc")
+
 SAMPLE = "    sendSample();\n"
 PARSE = "Serial.available() && glove_parse(&parser, Serial.read(), &command, &argument)"
 BLOCKING = """bool next(uint8_t *c, uint8_t *a) {

@@ -85,6 +85,7 @@ def test_the_user_is_told_when_a_hand_drops_out_and_returns(cli):
     ]
 
 
+@pytest.mark.needs("espeak-ng")
 @pytest.mark.parametrize("voice", ["tr", "en"])
 def test_each_word_is_spoken_by_the_real_engine(cli, tmp_path, voice):
     cli(

@@ -2,6 +2,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 from support.commands import started
 
 FIRST_TEST = """
@@ -22,6 +24,7 @@ def test_the_same_test_judges_another_source(pytester, model):
     pytester.runpytest("--glove", "sim://?words=sen,ev,gitmek").assert_outcomes(failed=1)
 
 
+@pytest.mark.needs("avr-gcc")
 def test_the_example_project_passes_and_skips_name_the_missing_flag(pytester, model):
     shutil.copytree(
         Path(__file__).parents[2] / "examples/my_glove", pytester.path, dirs_exist_ok=True

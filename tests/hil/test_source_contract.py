@@ -14,7 +14,7 @@ from support.commands import served
 
 SCRIPT = "sim://?seed=3&words=ben,ev"
 EMULATED = SCRIPT.replace("sim", "avr")
-TWO_WAY = ["sim", "avr", "pty", "tcp"]
+TWO_WAY = ["sim", pytest.param("avr", marks=pytest.mark.needs("avr-gcc")), "pty", "tcp"]
 
 
 def drained(source):

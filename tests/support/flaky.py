@@ -7,7 +7,7 @@ import time
 import numpy as np
 
 from glovebench.core.stream.source import Chunk
-from glovebench.hil.listen import hear
+from glovebench.hil.listen import hear_by_piece
 from glovebench.hil.sources.address import open_glove
 from glovebench.hil.sources.simulated import virtual_glove
 
@@ -32,14 +32,12 @@ def disconnect_trial(model, count, seed):
 
     thread = threading.Thread(target=serve, args=(server,), daemon=True)
     thread.start()
-    resumed, breaks_s = [], []
-
-    def note(frames):
-        breaks_s.extend(frames.time_s[frames.breaks])
-        resumed.extend([time.monotonic()] * bool(frames.breaks.any()))
-
+    resumed, breaks_s, words = [], [], []
     with open_glove(f"socket://127.0.0.1:{port}", reconnect_s=1.5) as glove:
-        words = list(hear(glove, model, watchers=[note]))
+        for frames, heard in hear_by_piece(glove, model):
+            words += heard
+            breaks_s.extend(frames.time_s[frames.breaks])
+            resumed.extend([time.monotonic()] * bool(frames.breaks.any()))
     thread.join()
     waits_s = [min(each for each in resumed if each > back) - back for back in returns]
     return waits_s, words, breaks_s

@@ -1,0 +1,175 @@
+"""Fingerspelling: spell, and letters collect, train and evaluate."""
+
+import threading
+from collections import Counter
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Annotated
+
+from typer import Argument, Option
+
+from glovebench.app.cli.options import Force, Json, Output, Seed, StreamFlags, split_commas
+from glovebench.app.cli.output import emit, say, stopping_on_signal
+from glovebench.app.cli.page import AudienceFlags
+from glovebench.core.errors import InputError
+
+Folder = Annotated[Path, Argument(help="Pictures in SIGNER/LETTER/ or LETTER/ folders.")]
+Method = Annotated[str, Option(help="default, on hand landmarks, or cnn, the paper's.")]
+Epochs = Annotated[int, Option(min=1, help="Passes over the pictures, for cnn.")]
+
+
+def spell(
+    sources: Annotated[
+        list[str],
+        Argument(metavar="SOURCE...", help="camera, camera:1, videos, images, folders or a glove."),
+    ],
+    flags: StreamFlags,
+    audience_flags: AudienceFlags,
+    model: Annotated[str | None, Option(help="A letter model; default: the built-in one.")] = None,
+    dictionary: Annotated[
+        Path | None, Option(help="A word list or a Hunspell .dic file, in place of English.")
+    ] = None,
+    words: Annotated[Path | None, Option(help="More words, such as names.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Read fingerspelling from a camera, videos, images or a glove."""
+    from functools import cache
+
+    from glovebench.core.spell.speller import Speller
+    from glovebench.core.store.lexicon import load_lexicon
+    from glovebench.hil.letters.sources import spellings
+    from glovebench.hil.sources.address import is_simulated
+
+    lexicon, stop = cache(lambda: load_lexicon(dictionary, words)), threading.Event()
+    flags = flags.paced() if audience_flags.ui else flags
+    with audience_flags.open(lambda: Speller(lexicon()), is_simulated(sources[0])) as audience:
+        stage = audience.stage
+        for name, is_still, moments in spellings(
+            sources, model, flags.open, flags.seconds, flags.speed
+        ):
+            speller = stage.speller if stage else Speller(None if is_still else lexicon())
+            said, had_hand = len(speller.entries), False
+            with stopping_on_signal(stop.set):
+                for moment in moments:
+                    stage.show(moment) if stage else moment.apply(speller)
+                    had_hand |= moment.has_hand
+                    for entry in speller.entries[said:]:
+                        say(entry.text)
+                        audience.speak(entry.text.lower())
+                    said = len(speller.entries)
+                    if stop.is_set():
+                        break
+            if is_still:
+                letter, confidence = moment.current or ("", 0.0)
+                text = f"{name}\t{letter or 'no hand was found'}"
+                emit(
+                    as_json, text, file=name, letter=letter or None, confidence=round(confidence, 4)
+                )
+            else:
+                speller.space()
+                for entry in speller.entries[said:]:
+                    audience.speak(entry.text.lower())
+                as_spelled = f"\t(spelled {speller.spelled})" * (speller.spelled != speller.text)
+                text = (
+                    f"{name}\t{speller.text}{as_spelled}"
+                    if had_hand
+                    else f"{name}\tno hand was found"
+                )
+                emit(as_json, text, file=name, letters=speller.spelled, text=speller.text)
+            if stop.is_set():
+                return
+        audience.linger()
+
+
+def collect(
+    output: Output,
+    source: Annotated[str, Argument(metavar="[SOURCE]", help="A camera or a video.")] = "camera",
+    letters: Annotated[
+        list[str] | None, Option(help="Such as A,B,blank; default: A to Z and blank.")
+    ] = None,
+    images: Annotated[int, Option(min=1, help="Of each letter, counting those there.")] = 20,
+    signer: Annotated[str, Option(help="Who signs.")] = "",
+) -> None:
+    """Fill a folder for each letter, with prompts. Run it again to resume."""
+    from glovebench.hil.letters.collect import collect_letters
+    from glovebench.hil.letters.files import BLANK_FOLDER, letter_of
+    from glovebench.hil.sources.camera import shots
+
+    wanted = [letter_of(name) for name in split_commas(letters) or [*ascii_uppercase, BLANK_FOLDER]]
+    for path in collect_letters(shots(source), output, wanted, images, signer, say):
+        emit(False, str(path))
+
+
+def train(
+    folder: Folder,
+    output: Output,
+    method: Method = "default",
+    epochs: Epochs = 12,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Train a letter model, and plot its loss beside it."""
+    from glovebench.app.ui.plots import plot_losses, save_figure
+    from glovebench.core.store.files import refuse_overwrite
+    from glovebench.core.store.letters import save_letters
+    from glovebench.hil.letters.files import labelled_pictures
+    from glovebench.hil.letters.training import check_method, read_examples, train_letters
+
+    check_method(method)
+    plot = output.with_name(f"{output.stem}-loss.png")
+    refuse_overwrite(output, force)
+    refuse_overwrite(plot, force)
+    examples = list(read_examples(labelled_pictures(folder)))
+    say(f"Training on {len(examples)} pictures")
+    losses: list[tuple[float, float | None]] = []
+    model = train_letters(examples, method, seed, epochs, lambda *both: losses.append(both))
+    save_letters(model, output)
+    save_figure(plot_losses(losses), plot)
+    say(f"Saved {output} and {plot}")
+
+
+def evaluate(
+    folder: Folder,
+    model: Annotated[
+        str | None, Option(help="Score this model, or builtin, without training.")
+    ] = None,
+    method: Method = "default",
+    epochs: Epochs = 12,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Score letters signer by signer, each left out of training. A missed hand is an error."""
+    from glovebench.hil.builtin import open_letter_model
+    from glovebench.hil.letters import training
+    from glovebench.hil.letters.files import labelled_pictures
+
+    training.check_method(method)
+    pictures, fixed = labelled_pictures(folder), open_letter_model(model) if model else None
+    if not fixed and len({picture.signer for picture in pictures}) < 2:
+        raise InputError(
+            f"{folder}: has one signer, so none can be left out: score a --model on it"
+        )
+
+    def report(signer: str | None, pairs: Counter[tuple[str, str]]) -> None:
+        wrong = [(a, b, count) for (a, b), count in pairs.most_common() if a != b]
+        accuracy = 1 - sum(count for *_, count in wrong) / pairs.total()
+        some = ", ".join(f"{a or 'blank'} as {b or 'nothing'} {count}" for a, b, count in wrong[:4])
+        who = "all" if signer is None else signer or "-"
+        text = f"{who:16}{accuracy:7.1%} of {pairs.total():<6}{some}"
+        emit(
+            as_json,
+            text,
+            signer=signer,
+            accuracy=accuracy,
+            pictures=pairs.total(),
+            confusions=wrong,
+        )
+
+    pooled: Counter[tuple[str, str]] = Counter()
+    for signer, pairs in training.score_by_signer(
+        list(training.read_examples(pictures)),
+        lambda others: fixed or training.train_letters(others, method, seed, epochs),
+    ):
+        report(signer, pairs)
+        pooled += pairs
+    report(None, pooled)

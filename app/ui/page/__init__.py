@@ -1,0 +1,1 @@
+"""The local page of `spell --ui` and `run --ui`."""

@@ -1,0 +1,1 @@
+"""Letters to text: sentence rules, suggestions, and the fingerspelling paper's networks."""

@@ -1,0 +1,1 @@
+"""Fingerspelling from pictures and gloves: reading, collecting, training and scoring."""
