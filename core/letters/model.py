@@ -22,8 +22,8 @@ from glovebench.core.recognise.contract import Prediction
 from glovebench.core.recognise.network import Network, fit_network, log_softmax
 
 _BATCH = 256
-_SHAPE_LAYERS, _SHAPE_UPDATES = (192, 96), 1200
-_ACTION_LAYERS, _ACTION_UPDATES = (96, 48), 1200
+_SHAPE_LAYERS, _SHAPE_UPDATES = (192, 96), 2000
+_ACTION_LAYERS, _ACTION_UPDATES = (128, 48), 2000
 _CLIP_FRAMES = 8
 _OWN_ROWS = 30_000
 _HALF_TRUST = 10  # images of a letter at which they weigh half as much as the simulated ones

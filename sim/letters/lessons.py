@@ -14,7 +14,7 @@ from glovebench.sim.randomness import generator
 from glovebench.sim.vocabulary import load_vocabulary
 
 _STILLS = 2000  # of each letter
-_VIDEOS, _VIDEO_LETTERS = 330, 10
+_VIDEOS, _VIDEO_LETTERS = 900, 6
 _LETTERS = [*ascii_uppercase, *"JJJZZZID", IDLE, IDLE]
 
 
@@ -48,7 +48,7 @@ def _video(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     frame_s = np.arange(0, key_s[-1], 1 / rng.choice([10, 15, 20, 20]))
     world = performed(key_s, np.array(keys), frame_s)
     points = mistracked(project(world - np.median(world[:, 0], axis=0), _lenses(1, rng)), 1, rng)
-    shake = rng.uniform(0.2, 1.6) * np.where(rng.random((len(points), 1, 1)) < 0.02, 4, 1)
+    shake = rng.uniform(0.1, 1.5) * np.where(rng.random((len(points), 1, 1)) < 0.02, 4, 1)
     points = jittered(points, shake * rng.standard_normal(points.shape))
     points[..., 0] *= rng.choice([-1, 1])
     step_s = np.arange(0, frame_s[-1], STEP_S)
@@ -69,7 +69,7 @@ class _Speller:
         self.moves = [(0.3, self._alphabet.rest, Action.MOVE)]
         for letter in rng.choice(_LETTERS, _VIDEO_LETTERS).tolist():
             self._letter(letter)
-        self._move(1.0, self._alphabet.rest, Action.MOVE)
+        self._move(rng.uniform(0.6, 1.2), self._alphabet.rest, Action.MOVE)
 
     def _move(self, beats: float, key: np.ndarray, action: Action) -> None:
         self.moves.append((beats * self._beat_s * self._rng.uniform(0.8, 1.25), key, action))
@@ -84,7 +84,7 @@ class _Speller:
         key = poses({"J": "I"}.get(letter, letter), 1, rng)[0]
         if letter == IDLE or rng.random() < 0.1:
             self._wander(key)
-        self._move(0.4, key, Action.MOVE)
+        self._move(0.9 if len(self.moves) == 1 else 0.4, key, Action.MOVE)
         if letter == IDLE:
             return
         self._show(letter, key)
@@ -103,17 +103,25 @@ class _Speller:
         rng = self._rng
         if letter not in "JZ":
             self._move(0.6, self._near(key, self._sway), Action.HOLD)
-            while rng.random() < 0.25:
-                self._move(0.8, self._near(key, 1.5 * self._sway), Action.HOLD)
+            while rng.random() < 0.4 * self._beat_s**0.5:
+                # People settle and drift while they hold a letter, and mean nothing by it.
+                key = self._near(key, 1.5 * self._sway)
+                key[POSITION] += rng.normal(0, 0.02, 3)
+                self.moves.append((rng.uniform(0.4, 1.2), key, Action.HOLD))
             return
         if rng.random() < 0.3:
-            self._move(0.3, self._near(key, self._sway), Action.MOVE)
+            self._move(0.5, self._near(key, self._sway), Action.HOLD)
         path = self._alphabet.sign(letter).keys[:, 0]
         path = path[1:] - path[0]
         path[:, ANGLES] *= rng.uniform(0.5, 1.2, 5) if letter == "J" else rng.uniform(0, 2, 5)
         path[:, POSITION] *= rng.uniform(0.4, 1.7) * rng.uniform(0.8, 1.2, 3)
+        if letter == "J" and rng.random() < 0.3:
+            # Some draw the hook with the arm, and hardly turn the wrist.
+            path[:, ANGLES] *= 0.3
+            path[:, POSITION] *= 2.5
+        beats = rng.uniform(0.35, 0.65)
         for step in path:
-            self._move(0.45, self._near(key, 0.5) + step, Action[letter])
+            self._move(beats, self._near(key, 0.5) + step, Action[letter])
         if rng.random() < 0.3:
             self._move(0.6, self._near(self.moves[-1][1], self._sway), Action.HOLD)
 
@@ -121,10 +129,10 @@ class _Speller:
         rng, again = self._rng, self._near(key, 0.5)
         if rng.random() < 0.25 and self.moves[-1][2] is Action.HOLD:
             again[POSITION.start + 1] -= rng.uniform(0.05, 0.1)
-            self._move(0.5, again, Action.REPEAT)
+            self.moves.append((rng.uniform(0.2, 0.35), again, Action.REPEAT))
             return
         bounce = self._near(self.moves[-1][1], 0.2)
         bounce[JOINTS] += rng.uniform(0.25, 0.6) * (self._alphabet.rest - bounce)[JOINTS]
         bounce[POSITION] += rng.normal((0, -0.02, 0.012), 0.01)
-        self._move(0.25, bounce, Action.REPEAT)
-        self._move(0.25, again, Action.REPEAT)
+        half_s = rng.uniform(0.09, 0.25)
+        self.moves += [(half_s, bounce, Action.REPEAT), (half_s, again, Action.REPEAT)]

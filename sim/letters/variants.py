@@ -10,15 +10,20 @@ import numpy as np
 from glovebench import fixtures
 from glovebench.core.store.files import read_toml
 from glovebench.sim.motion import ANGLES, COLUMNS, JOINTS, POSITION, Motion
+from glovebench.sim.skeleton import THUMB_JOINTS, landmarks
 from glovebench.sim.vocabulary import Vocabulary
 
 IDLE = ""
+# The landmark that the thumb's tip rests on or by. It follows that joint as the fingers vary.
+_CONTACTS = {"A": 6, "D": 12, "E": 16, "F": 8, "M": 14, "N": 10, "O": 8, "S": 10, "T": 6}
+_NUDGE = 0.05  # radians
+_DAMPING = 0.02  # metres a radian
 
 # Standard deviations between people. All are assumed.
 SCATTER = np.zeros(COLUMNS)
-SCATTER[JOINTS] = np.radians([6, 6, 7, 8, 11, *[6, 6, 7, 2] * 4])
+SCATTER[JOINTS] = np.radians([6, 6, 7, 8, 11, *[7, 8, 8, 2.3] * 4])
 SCATTER[ANGLES] = np.radians([12, 10, 12, 8, 8])
-SCATTER[POSITION] = 0.008
+SCATTER[POSITION] = 0.012
 # Fingers that are bent alike err alike: at the knuckles, and along their length.
 _TOGETHER = np.zeros((2, COLUMNS))
 _TOGETHER[0, 5:21:4] = np.radians(8)
@@ -50,7 +55,27 @@ def poses(letter: str, count: int, rng: np.random.Generator) -> np.ndarray:
     keys, others = forms[rng.integers(len(forms), size=(2, count))]
     keys += (others - keys) * rng.uniform(-0.1, 0.5, (count, 1))
     errors = SCATTER * rng.standard_normal(keys.shape) + rng.standard_normal((count, 2)) @ _TOGETHER
-    return keys + errors * rng.uniform(0.6, 1.3, (count, 1))
+    varied = keys + errors * rng.uniform(0.6, 1.4, (count, 1))
+    if letter in _CONTACTS:
+        _keep_contact(varied, keys, _CONTACTS[letter], rng.uniform(0.3, 1, (count, 1)))
+    return varied
+
+
+def _keep_contact(varied: np.ndarray, keys: np.ndarray, joint: int, share: np.ndarray) -> None:
+    """Turn the thumbs of `varied` a `share` of the way back to where `keys` have them on `joint`."""
+
+    def gap(joints: np.ndarray) -> np.ndarray:
+        points = landmarks(joints)
+        return points[:, 4] - points[:, joint]
+
+    joints = varied[:, JOINTS]
+    now = gap(joints)
+    nudges = _NUDGE * np.eye(joints.shape[1])[:THUMB_JOINTS]
+    slopes = np.stack([gap(joints + nudge) - now for nudge in nudges], axis=1) / _NUDGE
+    # One step of damped least squares.
+    normal = slopes @ slopes.transpose(0, 2, 1) + _DAMPING**2 * np.eye(THUMB_JOINTS)
+    turns = np.linalg.solve(normal, slopes @ (gap(keys[:, JOINTS]) - now)[..., None])
+    joints[:, :THUMB_JOINTS] += share * turns[..., 0]
 
 
 def performed(key_s: np.ndarray, keys: np.ndarray, time_s: np.ndarray) -> np.ndarray:

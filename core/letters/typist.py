@@ -1,0 +1,135 @@
+"""From what each step shows to the letters that were meant."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from glovebench.core.letters.examples import STEP_S, Action
+from glovebench.core.recognise.contract import Word
+from glovebench.core.recognise.spans import BLANK, Grammar, SpanDecoder, StepSpan
+
+_SHORTEST_STEPS = 3
+_PENALTY = 3.0
+_CUT_STEPS = 6
+_MEMORY_STEPS = 80
+_OPENING_STEPS = 14
+_OPENS = {"I": "J", "D": "Z"}  # the pose from which each traced letter starts
+
+# Evidence is belief summed over steps.
+_LEAST = 1.5
+_PACE = 0.3  # of the previous letter's evidence: slow spellers pass slowly through other shapes
+_MOST = 10.0
+_UNMOVED = 20.0  # for a new letter from a hand that has not moved, which is mostly flicker
+_OPENED = 2.5
+_MOVED = 1.0
+_BOUNCED = 1.5
+_RELAXED = 10.0
+
+
+@dataclass
+class _Run:
+    """Spans of one letter with no bounce between them."""
+
+    text: str
+    start: int
+    needed: float
+    evidence: float = 0.0
+    steps: int = 0
+
+
+class Typist:
+    """Decodes the steps of one appearance of the hand, from `origin_s` on.
+
+    The decoder gives a span only once it is over, so a held letter is cut into short spans. These
+    add up to a run, which is typed once, when it has the evidence that it needs.
+    """
+
+    def __init__(self, labels: Sequence[str], origin_s: float) -> None:
+        self.origin_s = origin_s
+        self._labels = labels
+        self._traced = [(a, 1 + labels.index(a.name)) for a in Action if a.name in labels]
+        self._grammar = Grammar(1, (_SHORTEST_STEPS,) * len(labels), _PENALTY, 0.0, 2)
+        self._decoder = SpanDecoder(self._grammar, _MEMORY_STEPS)
+        self._beliefs: deque[np.ndarray] = deque(maxlen=_MEMORY_STEPS)
+        # Running totals of moving, bouncing and relaxing, before each step and after the last.
+        self._totals = deque([np.zeros(3)], maxlen=_MEMORY_STEPS + 1)
+        self._step = self._first = self._steady = 0
+        self._run: _Run | None = None
+        self._typed: _Run | None = None
+        self._since = self._totals[0]
+        self._waiting: Word | None = None  # a letter that may yet prove to be the start of J or Z
+        self._due = 0
+
+    def feed(self, shape: np.ndarray, action: np.ndarray) -> list[Word]:
+        """Take the probabilities of no letter and of each label, and those of each `Action`."""
+        belief = shape * action[Action.HOLD]
+        for traced, column in self._traced:
+            belief[column] += action[traced]
+        belief[BLANK] = max(0.0, 1 - belief[1:].sum())
+        same = self._beliefs and belief.argmax() == self._beliefs[-1].argmax() != BLANK
+        self._steady = self._steady + 1 if same else 1
+        self._beliefs.append(belief)
+        events = np.array([action[Action.MOVE], action[Action.REPEAT], shape[BLANK]])
+        self._totals.append(self._totals[-1] + events * (events > (0.3, 0.5, 0.8)))
+        self._step += 1
+        words = self._type(self._decoder.feed(np.log(belief[None] + 1e-3)))
+        if self._steady >= _CUT_STEPS:
+            words += self._type(self._decoder.flush())
+            self._decoder = SpanDecoder(self._grammar, _MEMORY_STEPS)
+            self._first, self._steady = self._step, 0
+        if self._step >= self._due and action[Action.J] + action[Action.Z] < 0.3:
+            words += self._release()
+        return words
+
+    def flush(self) -> list[Word]:
+        return self._type(self._decoder.flush()) + self._release()
+
+    def _type(self, spans: list[StepSpan]) -> list[Word]:
+        words = []
+        for label, start, stop in spans:
+            start, stop, text = start + self._first, stop + self._first, self._labels[label]
+            moved, bounced, relaxed = self._total(start + 1) - self._since
+            if self._waiting and _OPENS[self._waiting.text] == text and moved < _OPENED:
+                self._waiting = None
+            run = self._run = self._run_of(
+                text, start, moved, bounced >= _BOUNCED or relaxed >= _RELAXED
+            )
+            oldest = self._step - len(self._beliefs)
+            steps = range(max(start - oldest, 0), stop - oldest)
+            run.evidence += sum(float(self._beliefs[step][1 + label]) for step in steps)
+            run.steps += len(steps)
+            if run is not self._typed and run.evidence >= run.needed:
+                start_s, end_s = (self.origin_s + step * STEP_S for step in (run.start, stop - 1))
+                words += self._release()
+                self._typed = run
+                self._waiting = Word(text, start_s, end_s, run.evidence / run.steps)
+                self._due = run.start + _OPENING_STEPS
+                if text not in _OPENS:
+                    words += self._release()
+            if run is self._typed:
+                self._since = self._total(stop - 1)
+        return words
+
+    def _run_of(self, text: str, start: int, moved: float, afresh: bool) -> _Run:
+        typed, run = self._typed, self._run
+        if typed and typed.text == text and not afresh:
+            return typed
+        if run and run is not typed and run.text == text:
+            return run
+        if typed is None:
+            return _Run(text, start, _LEAST)
+        if moved < _MOVED and not afresh and text not in _OPENS.values():
+            return _Run(text, start, _UNMOVED)
+        pace = 0.0 if typed.text in _OPENS.values() else _PACE * typed.evidence - _LEAST
+        return _Run(text, start, min(max(_LEAST, pace), _MOST))
+
+    def _release(self) -> list[Word]:
+        word, self._waiting = self._waiting, None
+        return [word] if word else []
+
+    def _total(self, step: int) -> np.ndarray:
+        return self._totals[max(step - self._step - 1, -len(self._totals))]
