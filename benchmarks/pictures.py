@@ -1,12 +1,13 @@
 """The paper's CNN beside the default, from pictures of unseen signers; video speed; the lexicon.
 
-python benchmarks/pictures.py [signers] [video] [lexicon]
+python benchmarks/pictures.py [default] [cnn] [video] [lexicon]
 """
 
 import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def cluttered(image, rng):
     return np.where(cv2.medianBlur(image.max(axis=2), 5)[..., None] > 30, image, behind)
 
 
-def signers(folder):
+def signers(folder, method):
     tracker, rng = Tracker(stills=True), np.random.default_rng(0)
     for name, conditions in ("webcam", [None, dim]), ("massey", [None, dim, cluttered]):
         pictures = [each for each in labelled_pictures(folder / name) if each.letter not in "JZ"]
@@ -56,19 +57,18 @@ def signers(folder):
             ]
             for condition in conditions
         }
-        for method in "default", "cnn":
-            right = Counter()
-            for signer in {each.signer for each in pictures}:
-                model = train_letters([e for e in seen[None] if e.signer != signer], method)
-                for condition, examples in seen.items():
-                    own = [each for each in examples if each.signer == signer]
-                    heard = name_examples(model, own)
-                    right[condition] += sum(e.letter == h for e, h in zip(own, heard, strict=True))
-            shares = {
-                getattr(c, "__name__", "as is"): f"{n / len(pictures):.1%}"
-                for c, n in right.items()
-            }
-            print(name, len(pictures), method, shares, flush=True)
+        right = Counter()
+        for signer in {each.signer for each in pictures}:
+            model = train_letters([e for e in seen[None] if e.signer != signer], method)
+            for condition, examples in seen.items():
+                own = [each for each in examples if each.signer == signer]
+                heard = name_examples(model, own)
+                right[condition] += sum(e.letter == h for e, h in zip(own, heard, strict=True))
+        shares = {
+            getattr(c, "__name__", "as is"): f"{n / len(pictures):.1%}"
+            for c, n in right.items()
+        }
+        print(name, len(pictures), method, shares, flush=True)
 
 
 def video(folder):
@@ -127,6 +127,7 @@ def lexicon(_):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         letters = unpack("letters.tar.xz", scratch)
-        for part in signers, video, lexicon:
-            if part.__name__ in (sys.argv[1:] or [part.__name__]):
-                part(letters)
+        parts = {name: partial(signers, method=name) for name in ("default", "cnn")}
+        parts |= {"video": video, "lexicon": lexicon}
+        for name in sys.argv[1:] or parts:
+            parts[name](letters)

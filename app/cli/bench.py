@@ -23,6 +23,7 @@ from glovebench.app.cli.options import (
     split_commas,
 )
 from glovebench.app.cli.output import emit, say, stopping_on_signal, table
+from glovebench.app.cli.report import ReportFlags
 from glovebench.core.errors import InputError, LinkError
 
 
@@ -177,6 +178,7 @@ def bench(
     flags: StreamFlags,
     verdict: VerdictFlags,
     keep: RecordFlags,
+    report: ReportFlags,
     model: Annotated[str | None, Option(help="A model file, or builtin. None: unattended.")] = None,
     calibration: CalibrationPath = None,
     script: Annotated[Path | None, Option(help="Sentences to sign; default: random ones.")] = None,
@@ -192,6 +194,7 @@ def bench(
     from glovebench.hil.builtin import open_model
     from glovebench.hil.guided.bench import Limits, bench_signing, bench_unattended
     from glovebench.hil.listen import random_sentences, read_sentences
+    from glovebench.hil.sources.address import is_simulated
 
     limits = Limits(max_error, max_latency, max_loss, jitter_s=max_jitter, skew_s=max_skew)
     recogniser = open_model(model) if model else None
@@ -214,4 +217,5 @@ def bench(
             run = bench_signing(glove, recogniser, lines, limits, read_calibration(calibration))
         else:
             run = bench_unattended(glove, limits, flags.seconds)
+    report.write(f"Bench run of {source}", is_simulated(source), lambda pages: pages.bench(run))
     verdict.deliver("bench", run.findings)

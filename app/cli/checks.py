@@ -9,6 +9,7 @@ from typer import Exit, Option
 
 from glovebench.app.cli.options import Force, Json, Output, Source, StreamFlags
 from glovebench.app.cli.output import emit, say
+from glovebench.app.cli.report import ReportFlags
 
 if TYPE_CHECKING:
     from glovebench.core.inspect.finding import Finding
@@ -32,12 +33,13 @@ class VerdictFlags:
             raise Exit(1)
 
 
-def conform(source: Source, flags: StreamFlags, verdict: VerdictFlags) -> None:
+def conform(source: Source, flags: StreamFlags, verdict: VerdictFlags, report: ReportFlags) -> None:
     """Check firmware against the protocol, or against its layout if it prints text."""
     from glovebench.hil.conform.suite import conform as run_checks
 
     with replace(flags, seconds=None).open(source, improvise=False) as glove:
         findings = run_checks(glove, flags.seconds, flags.baud)
+    report.write(f"Conformance of {source}", False, lambda pages: pages.checks(findings))
     verdict.deliver("conform", findings)
 
 

@@ -17,6 +17,7 @@ from glovebench.app.cli.options import (
 )
 from glovebench.app.cli.output import emit, say, stopping_on_signal
 from glovebench.app.cli.page import AudienceFlags
+from glovebench.app.cli.report import ReportFlags
 from glovebench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,8 +25,9 @@ if TYPE_CHECKING:
 
 
 def demo(
+    report: ReportFlags,
     seed: Seed = 0,
-    sentences: Annotated[int, Option(min=1, max=10_000, help="How many to sign.")] = 20,
+    sentences: Annotated[int, Option(min=1, max=1000, help="How many to sign.")] = 20,
     as_json: Json = False,
 ) -> None:
     """Train on simulated signers, then recognise sentences from a new one."""
@@ -52,6 +54,7 @@ def demo(
         frames=len(result.frames),
         synthetic=True,
     )
+    report.write("Demo", True, lambda pages: pages.demo(result))
 
 
 def run(

@@ -2,14 +2,26 @@
 
 import io
 import os
+import shlex
 import sys
 from typing import Annotated
 
 import typer
 
-from glovebench.app.cli import bench, checks, letters, live, models, simulation, streams, studies
+from glovebench.app.cli import (
+    bench,
+    checks,
+    letters,
+    live,
+    models,
+    simulation,
+    streams,
+    studies,
+    sweep,
+)
 from glovebench.app.cli.options import spread_flags
 from glovebench.app.cli.output import say
+from glovebench.app.cli.report import COMMAND
 from glovebench.core.errors import GlovebenchError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -52,6 +64,7 @@ for _command in (
     checks.conform,
     checks.firmware,
     bench.bench,
+    sweep.sweep,
     letters.spell,
 ):
     app.command(_command.__name__.rstrip("_"))(spread_flags(_command))
@@ -69,6 +82,7 @@ def main(arguments: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
+    COMMAND.set(shlex.join(["glovebench", *arguments]))
     try:
         return app(arguments or ["--help"], prog_name="glovebench", standalone_mode=False) or 0
     except BrokenPipeError:

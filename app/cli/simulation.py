@@ -7,12 +7,14 @@ from typer import Option
 
 from glovebench.app.cli.options import Force, Json, Output, Sources, StreamFlags
 from glovebench.app.cli.output import emit, say, table
+from glovebench.app.cli.report import ReportFlags
 
 
 def fit(
     sources: Sources,
     output: Output,
     flags: StreamFlags,
+    report: ReportFlags,
     plot: Annotated[Path | None, Option(help="The plot; default: beside the output.")] = None,
     force: Force = False,
     as_json: Json = False,
@@ -41,3 +43,4 @@ def fit(
         say("The input has no arrival times, so the link keeps its typical delays.")
     save_figure(plot_twin(twin), plot)
     say(f"Saved {output} and {plot}")
+    report.write(f"A twin of {sources[0]}", False, lambda pages: pages.fit(twin))

@@ -8,12 +8,14 @@ from typer import Option
 
 from glovebench.app.cli.options import DatasetFlags, DatasetPath, Json, MethodFlags, Seed
 from glovebench.app.cli.output import emit, say, table
+from glovebench.app.cli.report import ReportFlags
 
 
 def evaluate(
     dataset: DatasetPath,
     flags: DatasetFlags,
     method: MethodFlags,
+    report: ReportFlags,
     folds: Annotated[int, Option(min=2, help="At most this many.")] = 5,
     leave_out: Annotated[
         str | None, Option(help="signer, session, take or time; default: the first that works.")
@@ -33,6 +35,9 @@ def evaluate(
     result = cross_validate(dealt, name, method.seed, calibrate, say)
     text = "\n".join(f"{what:14}{figure}" for what, figure in evaluation_facts(result))
     emit(as_json, text, method=name, **evaluation_fields(result))
+    report.write(
+        f"Evaluation of {name} on {dataset}", False, lambda pages: pages.evaluation(result)
+    )
 
 
 def paper(

@@ -28,7 +28,9 @@ def evaluation_facts(result: Evaluation) -> Iterator[tuple[str, str]]:
     if streams.boundary_error_s is not None:
         yield "Boundaries", f"{1000 * streams.boundary_error_s:.0f} ms from the labels on average"
     if streams.latency_s is not None:
-        yield "Latency", f"{1000 * streams.latency_s:.0f} ms after the label ends (95th percentile)"
+        side = "after" if streams.latency_s >= 0 else "before"
+        lag = f"{1000 * abs(streams.latency_s):.0f} ms {side}"
+        yield "Latency", f"{lag} the label ends (95th percentile)"
     for number, (signed, heard, count) in enumerate(result.confusions[:8]):
         yield "" if number else "Confusions", f"{signed} heard as {heard}: {count}"
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 from glovebench.core.errors import unknown
@@ -13,6 +15,9 @@ from glovebench.core.store.files import write_atomically
 
 REAL, SIMULATED = "#0b5fa5", "#d9730d"  # apart for the colour-blind too
 _FORMATS = ("png", "svg", "pdf")
+
+# A label such as $x$ is text, not a formula.
+rcParams.update({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "glovebench"})
 
 
 def new_figure(width_in: float, height_in: float) -> Figure:
@@ -23,7 +28,9 @@ def rendered(figure: Figure, kind: str = "png") -> bytes:
     if kind not in _FORMATS:
         raise unknown("picture format", kind, _FORMATS)
     out = io.BytesIO()
-    figure.savefig(out, format=kind)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # in SVG, the viewer's own fonts draw the text
+        figure.savefig(out, format=kind, metadata={"Date": None} if kind == "svg" else None)
     return out.getvalue()
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from rapidfuzz.distance import Levenshtein
 
@@ -14,6 +15,13 @@ from glovebench.core.stream.source import Span
 def word_errors(expected: Sequence[str], heard: Sequence[str]) -> int:
     """The fewest substitutions, insertions and deletions that turn one into the other."""
     return Levenshtein.distance(list(expected), list(heard))
+
+
+def aligned(expected: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each (signed, heard) under those edits, with "(none)" opposite a missed or a false word."""
+    for edit in Levenshtein.opcodes(list(expected), list(heard)):
+        sides = expected[edit.src_start : edit.src_end], heard[edit.dest_start : edit.dest_end]
+        yield from zip_longest(*sides, fillvalue="(none)")
 
 
 def transcript_errors(expected: Sequence[Sequence[str]], heard: Sequence[Sequence[str]]) -> int:

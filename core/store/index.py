@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 from glovebench.core.errors import InputError
 from glovebench.core.recognise.dataset import Recording
 from glovebench.core.store.files import about
-from glovebench.core.store.tables import csv_lines, from_text
+from glovebench.core.store.tables import csv_lines
 from glovebench.core.store.takes import clean_name
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.source import Span
-from glovebench.core.wire.dialect import SEPARATORS, Dialect, tidy
+from glovebench.core.wire.dialect import SEPARATORS, Dialect, from_text, tidy
 
 COLUMNS = ("file", "label", "signer", "session", "start_s", "end_s")
 Row = Mapping[str, str]

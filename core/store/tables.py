@@ -17,12 +17,12 @@ from glovebench.core.store.files import PathLike, about
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.receiver import Receiver
 from glovebench.core.stream.source import Chunk, End
+from glovebench.core.wire.dialect import as_text
 from glovebench.core.wire.identify import StreamOptions
 from glovebench.core.wire.samples import Skipped
 
 MAX_TABLE_BYTES = 1 << 31
 _PIECE_BYTES = 1 << 22
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +68,6 @@ def read_log(path: PathLike, options: StreamOptions) -> Log:
     rows_before = np.searchsorted(ends, [line.start for line in lines], "right").tolist()
     skipped = list(zip(rows_before, lines, strict=True))
     return Log(frames, notes, skipped, receiver.rate_hz, receiver.decoders[0].has_clock)
-
-
-def as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a label such as `=1+1`."""
-    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
-
-
-def from_text(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:

@@ -11,10 +11,11 @@ import numpy as np
 
 from glovebench.core.errors import InputError
 from glovebench.core.recognise.dataset import Recording
-from glovebench.core.store.tables import Log, from_text
+from glovebench.core.store.tables import Log
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.resample import max_hole_s
 from glovebench.core.stream.source import Span
+from glovebench.core.wire.dialect import from_text
 
 
 def clean_name(name: str) -> str:

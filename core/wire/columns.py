@@ -13,7 +13,7 @@ import numpy as np
 from glovebench.core.errors import InputError, unknown
 from glovebench.core.stream.description import TIME_UNITS, Description
 from glovebench.core.stream.layout import MAX_RATE_HZ, Layout
-from glovebench.core.wire.dialect import HAND_TAGS, Dialect, is_missing
+from glovebench.core.wire.dialect import HAND_TAGS, Dialect, from_text, is_missing
 
 _UNIT = r"(_?(in_)?(s|secs?|seconds|ms|msec|millis|milliseconds|us|µs|μs|micros|ns))?"
 _ROLE_BY_NAME = {
@@ -64,7 +64,7 @@ def assign_columns(
 ) -> Columns:
     """From a table's header, which may be empty, and its first rows, all of one width."""
     width = len(rows[0])
-    names = [*header, *[""] * width][:width]
+    names = [*map(from_text, header), *[""] * width][:width]
     cells = list(zip(*rows, strict=True))
     numbers: dict[int, np.ndarray] = {}
     for at, column in enumerate(cells):

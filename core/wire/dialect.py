@@ -28,6 +28,7 @@ LEGACY_NAMES = (
     *(f"button_{name}" for name in ("joy", "trigger", "a", "b", "grab", "pinch")),
 )  # fmt: skip
 
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 _NOT_A_READING = {"", "nan", "-nan", "inf", "-inf", "ovf", "na", "n/a", "#n/a", "null", "none"}
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+)*\.?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[ T])?(\d\d?):(\d\d):(\d\d([.,]\d+)?)(Z|[-+]\d\d:?\d\d)?")
@@ -54,6 +55,15 @@ def untag(line: str) -> tuple[Hand | None, str]:
 
 
 looks_numeric = _NUMBER.fullmatch
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a label such as `=1+1`."""
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
 def is_missing(field: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from glovebench.core.recognise.model import Model
 from glovebench.core.score.stream import StreamScore, feed_singly
 from glovebench.core.score.words import word_errors
 from glovebench.core.stream.calibration import Calibration
-from glovebench.core.stream.source import LinkDown
+from glovebench.core.stream.source import LinkDown, Span
 from glovebench.hil.glove import Glove
 
 UNATTENDED_S = 20.0
@@ -36,7 +36,9 @@ class Limits:
 class BenchRun:
     observation: Observation
     findings: list[Finding]
-    heard: list[Word] = field(default_factory=list)
+    signed: Sequence[Span] = ()
+    heard: Sequence[Word] = ()
+    latencies_s: Sequence[float] = ()
 
 
 def _judged(code: str, seen: float | None, limit: float, form: str, why_not: str = "") -> Finding:
@@ -92,7 +94,7 @@ def bench_signing(
         _judged("latency", latency_s, limits.latency_s, "{:.3f} s", "no word was heard"),
         *_link_findings(glove, seen, downs, limits),
     ]
-    return BenchRun(seen, findings, heard)
+    return BenchRun(seen, findings, glove.truth().words, heard, delays_s)
 
 
 def _watch_downs(glove: Glove) -> list[LinkDown]:

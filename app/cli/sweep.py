@@ -1,0 +1,115 @@
+"""The sweep command."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from glovebench.app.cli.options import DatasetFlags, Force, Json, Seed
+from glovebench.app.cli.output import emit, say, table
+from glovebench.app.cli.report import ReportFlags
+from glovebench.core.errors import InputError
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal; elsewhere, a line for each tenth."""
+    if not sys.stderr.isatty():
+        shown = set()
+
+        def line(done: int, planned: int) -> None:
+            if (tenth := (planned, 10 * done // max(planned, 1))) not in shown:
+                shown.add(tenth)
+                say(f"{done} of {planned} trials")
+
+        yield line
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Trials")
+        yield lambda done, planned: bar.update(task, completed=done, total=planned)
+
+
+def sweep(
+    flags: DatasetFlags,
+    report: ReportFlags,
+    scenario: Annotated[
+        str, Argument(metavar="[SCENARIO]", help="A preset, a scenario file or a sim:// address.")
+    ] = "typical",
+    vary: Annotated[
+        list[str] | None,
+        Option(help="KEY=A,B,C, KEY=FIRST:LAST:COUNT or without=each. Repeat it for a grid."),
+    ] = None,
+    search: Annotated[str | None, Option(help="KEY=LOW:HIGH, to find where --limit lies.")] = None,
+    limit: Annotated[float, Option(min=0, help="The word error rate to search for.")] = 0.1,
+    model: Annotated[str | None, Option(help="A model file; default: the built-in one.")] = None,
+    dataset: Annotated[
+        Path | None, Option(help="Play these takes instead of synthetic signs.")
+    ] = None,
+    retrain: Annotated[bool, Option("--retrain", help="Train a model at each point.")] = False,
+    seeds: Annotated[int, Option(min=1, max=1_000_000, help="Signers at each point.")] = 10,
+    sentences: Annotated[int, Option(min=1, max=10_000, help="From each signer.")] = 10,
+    seed: Seed = 0,
+    jobs: Annotated[int | None, Option(min=1, help="Processes; default: one a core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Keep the results, to resume or compare with.")
+    ] = None,
+    baseline: Annotated[Path | None, Option(help="Exit 1 if worse than these results.")] = None,
+    tolerance: Annotated[
+        float, Option(min=0, help="The rise in word error that is let pass.")
+    ] = 0.01,
+    csv: Annotated[Path | None, Option(help="Also write the table here.")] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Find where recognition breaks, over a grid of settings or by search."""
+    from glovebench.app.studies.sweep import plan, workers
+    from glovebench.app.studies.sweep.job import make_job
+    from glovebench.app.studies.sweep.journal import Journal, read_journal
+    from glovebench.app.ui.sweep import HEADER, conclusion, result_fields, result_rows
+    from glovebench.core.store.files import cache_folder, write_atomically
+    from glovebench.core.store.tables import csv_lines
+
+    if vary and search:
+        raise InputError("choose --vary or --search, not both")
+    before = read_journal(baseline)[1] if baseline else []
+    job = make_job(
+        scenario, model, flags.read(dataset).dataset if dataset else None, sentences, retrain
+    )
+    points, fingerprint = plan.grid(job, vary or []), job.fingerprint()
+    journal = Journal(output or cache_folder() / f"sweep-{fingerprint}.jsonl", fingerprint, force)
+    pool = (
+        workers.cluster_workers(job, scheduler) if scheduler else workers.local_workers(job, jobs)
+    )
+    with pool as runner, _progress() as progress:
+        study = plan.Sweep(job, range(seed, seed + seeds), runner, journal, progress)
+        results, crossing = study.search(search, limit) if search else (study.measure(points), None)
+    if not output:
+        journal.path.unlink(missing_ok=True)
+
+    fields = [result_fields(each) | {"synthetic": not job.played} for each in results]
+    if as_json:
+        for each in fields:
+            emit(as_json, "", **each)
+    else:
+        table(HEADER, result_rows(results))
+        print(
+            "Your takes, through a simulated glove." if job.played else "All signs are synthetic."
+        )
+    if crossing:
+        emit(as_json, conclusion(crossing, limit), limit=limit, **asdict(crossing))
+    if csv:
+        write_atomically(
+            csv, csv_lines([list(fields[0]), *(list(f.values()) for f in fields)]).encode()
+        )
+    report.write("Sweep", True, lambda pages: pages.sweep(results, crossing, limit))
+    if baseline and (lines := plan.worse_than(results, before, tolerance)):
+        say("\n".join(lines))
+        raise Exit(1)

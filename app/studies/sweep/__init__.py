@@ -1,0 +1,1 @@
+"""Where recognition breaks as the glove's design or conditions change."""

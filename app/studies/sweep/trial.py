@@ -1,0 +1,134 @@
+"""One signer's sentences at one setting, from motion to score. It gives the same anywhere."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from glovebench.core.errors import InputError, unknown
+from glovebench.core.recognise.dataset import Dataset
+from glovebench.core.recognise.methods import train
+from glovebench.core.recognise.model import Model
+from glovebench.core.score.words import word_errors
+from glovebench.core.stream.layout import Layout
+from glovebench.core.stream.receiver import Receiver
+from glovebench.core.stream.source import End
+from glovebench.core.wire.identify import StreamOptions
+from glovebench.hil.builtin import STARTER_SIGNERS, code_digest
+from glovebench.hil.listen import random_sentences
+from glovebench.sim.glove import VirtualGlove
+from glovebench.sim.scenario import Scenario
+from glovebench.sim.study import simulate_dataset
+
+WITHOUT, NOTHING = "without", "nothing"
+_SETTLE_S = 1.0
+
+# The settings of one point of a sweep, as (key, value) pairs of text.
+Point = tuple[tuple[str, str], ...]
+
+
+class Trial(NamedTuple):
+    point: Point
+    seed: int
+    errors: int
+    words: int
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """`played` replaces synthetic signs. `training` is what a model of those takes learns from.
+
+    With `retrain`, or at a point that lacks a sensor, each point gets a model of its own.
+    """
+
+    scenario: Scenario
+    model: Model
+    sentences: int
+    retrain: bool = False
+    played: Dataset | None = None
+    training: Dataset | None = None
+
+    def fingerprint(self) -> str:
+        """Differs whenever a trial's result could."""
+        facts = code_digest(), self.scenario.model_dump_json(), self.sentences, self.retrain
+        digest = hashlib.sha256(repr((facts, self.model.labels)).encode())
+        for _, tensor in sorted(self.model.engine.tensors().items()):
+            digest.update(tensor.tobytes())
+        for each in self.played.recordings if self.played else ():
+            digest.update(each.frames.values.tobytes() + repr(each.spans).encode())
+        return digest.hexdigest()[:24]
+
+    def scenario_at(self, point: Point) -> Scenario:
+        return self.scenario.with_overrides({k: v for k, v in point if k != WITHOUT})
+
+    def trains_at(self, point: Point) -> bool:
+        return self.retrain or WITHOUT in dict(point)
+
+    def check(self, point: Point) -> None:
+        """Refuse now what a worker would refuse later."""
+        glove = VirtualGlove(self.scenario_at(point), dataset=self.played)
+        if not set(self.model.labels) & set(glove.words):
+            raise InputError("the glove can sign none of the model's words: pass its --dataset")
+        if not self.trains_at(point):
+            self.model.check_fits(glove.layout)
+        elif self.played and not self.training:
+            raise InputError("training again needs the takes to learn from: leave out --model")
+        _kept(glove.layout, dict(point).get(WITHOUT, NOTHING))
+
+
+def _kept(layout: Layout, without: str) -> Layout:
+    """Without a channel, the same one on both hands, a kind of sensor, or a hand."""
+    names = [{c.name, c.name.rpartition(".")[2], c.kind, c.hand or c.name} for c in layout.channels]
+    kept = tuple(c for c, own in zip(layout.channels, names, strict=True) if without not in own)
+    if len(kept) == len(layout) and without != NOTHING:
+        raise unknown("sensor", without, sorted(set().union(*names)))
+    if not kept:
+        raise InputError(f"without {without} the glove has no channels left")
+    return Layout(kept)
+
+
+def _model_at(job: Job, point: Point) -> Model:
+    if not job.trains_at(point):
+        return job.model
+    takes = job.training or simulate_dataset(
+        job.scenario_at(point), signers=STARTER_SIGNERS, words=job.model.labels, repetitions=3
+    )
+    layout = _kept(takes.layout, dict(point).get(WITHOUT, NOTHING))
+    recordings = tuple(
+        replace(each, frames=each.frames.select(layout)) for each in takes.recordings
+    )
+    rate_hz = float(dict(point).get("board.rate_hz", takes.rate_hz))
+    return train(Dataset(layout, rate_hz, recordings), job.model.method)
+
+
+def run_trials(job: Job, point: Point, seeds: Sequence[int]) -> list[Trial]:
+    # BLAS rounds differently with more threads.
+    with threadpool_limits(1):
+        model, scenario = _model_at(job, point), job.scenario_at(point)
+        return [Trial(point, seed, *_score(job, model, scenario, seed)) for seed in seeds]
+
+
+def _score(job: Job, model: Model, scenario: Scenario, seed: int) -> tuple[int, int]:
+    """Errors and words. A link that never gives a frame misses every word."""
+    glove = VirtualGlove(scenario, seed, dataset=job.played)
+    options = StreamOptions(rate_hz=glove.rate_hz, expected=glove.layout)
+    receiver, recogniser = Receiver(glove.links, options), model.recogniser()
+    labels = [label for label in model.labels if label in glove.words]
+    signed: list[str] = []
+    heard = []
+    sentences = random_sentences(labels, job.sentences, seed)
+    for first in range(0, len(sentences), 10):
+        for sentence in sentences[first : first + 10]:
+            glove.sign(*sentence)
+            signed += sentence
+        events = glove.read(glove.busy_until_s + _SETTLE_S)
+        events += [End(glove.now_s)] * (first + 10 >= len(sentences))
+        frames = receiver.feed(events).frames
+        # Text that a poor link has mangled from the start can pass for another glove's.
+        if all(name in frames.layout for name in model.layout.names):
+            heard += recogniser.feed(frames)
+    return word_errors(signed, [word.text for word in heard + recogniser.flush()]), len(signed)

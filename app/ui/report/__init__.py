@@ -1,0 +1,1 @@
+"""Self-contained HTML reports, all from one renderer."""

@@ -1,0 +1,30 @@
+"""A sweep's results in words, as rows and as fields."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from glovebench.app.studies.sweep.plan import Crossing, Result
+
+HEADER = ("setting", "word error", "95% interval", "words")
+
+
+def result_rows(results: Sequence[Result]) -> list[tuple[str, str, str, int]]:
+    return [(r.name, f"{r.rate:.1%}", f"{r.low:.1%} to {r.high:.1%}", r.words) for r in results]
+
+
+def result_fields(result: Result) -> dict[str, object]:
+    rates = {"word_error_rate": result.rate, "low": result.low, "high": result.high}
+    return {**dict(result.point), **rates, "words": result.words}
+
+
+def conclusion(crossing: Crossing, limit: float) -> str:
+    if crossing.within is None or crossing.beyond is None:
+        side = "above" if crossing.within is None else "within"
+        return f"Word error is {side} {limit:.1%} at both ends of that range of {crossing.key}."
+    found = f"between {crossing.key} = {crossing.within:g} and {crossing.beyond:g}"
+    within, beyond = ("an untried value" if v is None else f"{v:g}" for v in crossing.surely)
+    doubt = f"allowing for chance, between {within} and {beyond}"
+    return f"Word error passes {limit:.1%} {found}; {doubt}."

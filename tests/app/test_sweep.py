@@ -1,0 +1,135 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client
+
+from glovebench.app.studies.sweep.journal import read_journal
+from glovebench.core.store.dataset import save_dataset
+from glovebench.sim.study import simulate_dataset
+from support.commands import started
+
+GRID = ["sweep", "typical", "--vary", "link.loss=0,0.6", "--vary", "flex.noise_counts=2,120"]
+GRID += ["--seeds", 4, "--sentences", 30, "--json"]
+
+
+@pytest.fixture
+def serial(cli, model):
+    return cli(*GRID, "--jobs", 1).objects
+
+
+def await_trials(path, process):
+    while not (path.exists() and len(path.read_text().splitlines()) > 2):
+        assert process.poll() is None
+        time.sleep(0.01)
+
+
+def test_worse_conditions_give_more_errors_and_parallel_is_the_same(cli, serial):
+    clean, noisy, lossy, _ = (each["word_error_rate"] for each in serial)
+    assert clean < 0.05 < min(noisy, lossy)
+    assert all(each["low"] <= each["word_error_rate"] <= each["high"] for each in serial)
+    assert {each["words"] for each in serial} == {4 * 30 * 3}
+    assert cli(*GRID, "--jobs", 2).objects == serial
+
+
+def test_a_killed_sweep_resumes_with_the_same_results(cli, serial, tmp_path):
+    path = tmp_path / "r.jsonl"
+    with started(*GRID, "--jobs", 1, "-o", path) as process:
+        await_trials(path, process)
+    path.write_text(path.read_text() + '{"seed": 3, "err')
+    kept = len(read_journal(path)[1])
+    resumed = cli(*GRID, "-o", path)
+    assert 0 < kept < 16
+    assert resumed.err.startswith(f"{kept} of 16 trials")
+    assert resumed.objects == serial
+    cli("sweep", "harsh", "-o", path).assert_refused("another sweep")
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(serial, tmp_path):
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            command = [sys.executable, "-m", "dask", *map(str, arguments), "--host", "127.0.0.1"]
+            quiet = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            process = stack.enter_context(
+                subprocess.Popen([*command, *quiet], stderr=subprocess.DEVNULL)
+            )
+            stack.callback(process.kill)
+            return process
+
+        address_file, path = tmp_path / "scheduler.json", tmp_path / "r.jsonl"
+        scheduler = dask("scheduler", "--port", 0, "--scheduler-file", address_file)
+        while not (address_file.exists() and address_file.read_text().endswith("}")):
+            assert scheduler.poll() is None
+            time.sleep(0.05)
+        address = json.loads(address_file.read_text())["address"]
+        first, _ = (dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2))
+        with Client(address) as client:
+            client.wait_for_workers(2, timeout=60)
+        with started(*GRID, "--scheduler", address, "-o", path) as process:
+            await_trials(path, process)
+            first.send_signal(signal.SIGKILL)
+            assert len(read_journal(path)[1]) < 16
+            assert [json.loads(line) for line in process.stdout] == serial
+
+
+def test_the_search_finds_the_baud_rate_that_arithmetic_gives(cli):
+    *_, crossing = cli("sweep", "--search", "board.baud=9600:38400", "--seeds", 2, "--json").objects
+    needed = 2 * 37 * 36 * 10  # two hands, 36 samples and a hello, 36 bytes, 10 bits
+    assert 0.9 * needed < crossing["beyond"] < crossing["within"] < 1.02 * needed
+
+
+def test_a_search_says_when_the_limit_is_never_passed(cli):
+    assert (
+        "within 10.0% at both ends"
+        in cli("sweep", "--search", "link.loss=0:0.01", "--seeds", 2).out
+    )
+
+
+def test_a_result_worse_than_its_baseline_fails(cli, tmp_path):
+    options = ["--vary", "board.adc_bits=10", "--seeds", 2]
+    assert cli("sweep", *options, "-o", tmp_path / "base").status == 0
+    assert cli("sweep", *options, "--baseline", tmp_path / "base").status == 0
+    worse = cli("sweep", "sim://?link.loss=0.8", *options, "--baseline", tmp_path / "base")
+    assert worse.status == 1
+    assert "in the baseline" in worse.err
+
+
+def test_own_takes_show_which_sensors_matter(cli, tmp_path):
+    save_dataset(
+        simulate_dataset(signers=5, words=["ben", "ev", "su", "iyi"], repetitions=2), tmp_path / "d"
+    )
+    result = cli(
+        "sweep",
+        "--dataset",
+        tmp_path / "d",
+        "--vary",
+        "without=hall,right",
+        "--seeds",
+        2,
+        "--csv",
+        tmp_path / "t.csv",
+    )
+    rows = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
+    rates = {row["without"]: float(row["word_error_rate"]) for row in rows}
+    assert rates["nothing"] < 0.2
+    assert rates["hall"] < 0.5 < rates["right"]
+    assert "Your takes" in result.out
+
+
+@pytest.mark.parametrize(
+    ("option", "phrase"),
+    [
+        ("link.los=1", "did you mean"),
+        ("link.loss=2", "0 to 1"),
+        ("without=flx", "'flex'"),
+        ("link.loss", "KEY="),
+    ],
+)
+def test_a_wrong_axis_is_refused_before_any_work(cli, option, phrase):
+    cli("sweep", "--vary", option).assert_refused(phrase)
