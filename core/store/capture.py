@@ -29,6 +29,7 @@ from glovebench.core.stream.source import (
 FORMAT_VERSION = 1
 MAGIC = b"\x89MCAP0\r\n"
 _LARGEST_RECORD = 1 << 26
+_LONGEST_SILENCE_S = 86_400
 
 
 Record = Chunk | LinkUp | LinkDown | Sent | Truth
@@ -137,13 +138,15 @@ class CaptureReader:
 
     def records(self) -> Iterator[Record]:
         topics: dict[int, str] = {}
+        newest_s = 0.0
         incoming = {f"/link{link}/in": link for link in range(self.links)}
         with about(self._path):
             for record in self._mcap_records():
                 if isinstance(record, Message):
                     topic, time_s = topics.get(record.channel_id, ""), record.log_time / 1e9
-                    if time_s > 1e9:
+                    if time_s > newest_s + _LONGEST_SILENCE_S:
                         raise InputError("the capture is damaged: an arrival time is wrong")
+                    newest_s = max(newest_s, time_s)
                     if topic in incoming:
                         yield Chunk(incoming[topic], time_s, record.data)
                     elif other := self._other(topic, time_s, record.data):

@@ -128,7 +128,7 @@ class Dialect:
             line = line.removesuffix(";")
         if self.separator == " ":
             return line.split()
-        if '"' in line and "\r" not in line and "\0" not in line:
+        if '"' in line and not re.search("[\r\n\0]", line):
             cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
         else:
             cells = line.split(self.separator)

@@ -161,7 +161,7 @@ class TextDecoder:
                 continue
             numbers = np.array([table[str(at)] for at in self._numeric], np.float64).T
             clocks = numbers[:, len(self.columns.channels) :]
-            if len(table) < stop - first or not (np.abs(clocks) < _LARGEST).all():
+            if len(table) != stop - first or not (np.abs(clocks) < _LARGEST).all():
                 return None
             if np.isnan(numbers).all(axis=1).any():
                 return None

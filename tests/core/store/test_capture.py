@@ -51,3 +51,11 @@ def test_a_newer_format_is_refused(path):
     path.write_bytes(path.read_bytes().replace(b"version\1\0\0\0001", b"version\1\0\0\0009"))
     with pytest.raises(InputError, match="format version 9"):
         CaptureReader(path)
+
+
+def test_an_arrival_years_ahead_is_damage_and_not_a_wait(tmp_path):
+    writer = CaptureWriter(tmp_path / "c", 1, {})
+    writer.add([Chunk(0, 1.0, b"a"), Chunk(0, 5e8, b"b")])
+    writer.close()
+    with pytest.raises(InputError, match="arrival time"):
+        list(CaptureReader(tmp_path / "c").records())

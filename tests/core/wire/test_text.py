@@ -151,3 +151,8 @@ def test_a_comma_that_may_mark_thousands_is_refused():
 def test_a_column_of_dressed_up_numbers_is_refused_not_dropped(cell):
     with pytest.raises(InputError, match=r"flex holds .* no plain number"):
         receive("a;b;flex\n" + f"1;2;{cell}\n" * 5)
+
+
+def test_a_line_feed_within_a_quoted_line_that_ends_in_cr_is_only_damage():
+    received = receive(FORMS["cr"] + '"1",2\n3,4\r' + FORMS["cr"])
+    assert (len(received.frames), received.tally.damaged) == (80, 1)
