@@ -21,21 +21,27 @@ from glovebench.core.letters.shape import lengths, normalised, shape_features, v
 from glovebench.core.recognise.contract import Prediction
 from glovebench.core.recognise.network import Network, fit_network, log_softmax
 
+# The tracker only guesses depth, so one network goes without it. The two err differently.
+_VIEWS = {"solid": np.ones(3, np.float32), "flat": np.array([1, 1, 0], np.float32)}
 _BATCH = 256
-_SHAPE_LAYERS, _SHAPE_UPDATES = (192, 96), 2000
+_SHAPE_LAYERS, _SHAPE_UPDATES = (192, 96), 1600
+_FEATURE_NOISE = 0.3
 _ACTION_LAYERS, _ACTION_UPDATES = (128, 48), 2000
 _CLIP_FRAMES = 8
 _OWN_ROWS = 30_000
-_HALF_TRUST = 10  # images of a letter at which they weigh half as much as the simulated ones
+_FULL_TRUST = 2.0  # the weight of very many images of a letter, against the simulated ones
+_HALF_TRUST = 20  # the number of images that earns half of that
 
 
 @dataclass(frozen=True, eq=False)
 class LandmarkModel:
-    """`shapes` scores no letter and then each label. Without `actions`, speed alone is used."""
+    """Each of `shapes` scores no letter and then each label, for one of `_VIEWS`.
+
+    Without `actions`, speed alone tells a held letter from a passing one.
+    """
 
     labels: tuple[str, ...]
-    centre: np.ndarray
-    shapes: Network
+    shapes: tuple[Network, ...]
     actions: Network | None
 
     def classify(self, points: np.ndarray) -> list[Prediction]:
@@ -53,8 +59,8 @@ class LandmarkModel:
         return LetterReader(self.labels, lambda hand: self._shapes(hand[None])[0], self._actions)
 
     def tensors(self) -> Mapping[str, np.ndarray]:
-        named = {"centre": self.centre}
-        for name, network in (("shapes", self.shapes), ("actions", self.actions)):
+        named: dict[str, np.ndarray] = {}
+        for name, network in zip((*_VIEWS, "actions"), (*self.shapes, self.actions), strict=True):
             for part, layers in vars(network).items() if network else ():
                 named |= {f"{name}.{part}.{depth}": layer for depth, layer in enumerate(layers)}
         return named
@@ -70,7 +76,7 @@ class LandmarkModel:
 
         try:
             actions = network("actions") if "actions.weights.0" in tensors else None
-            model = cls(tuple(labels), tensors["centre"], network("shapes"), actions)
+            model = cls(tuple(labels), tuple(map(network, _VIEWS)), actions)
             hands = np.arange((BEHIND + 1 + AHEAD) * LANDMARKS * 3.0).reshape(-1, LANDMARKS, 3)
             sizes = model._shapes(hands).shape[1], len(model._actions(summarise_steps(hands)))
         except (KeyError, ValueError):
@@ -80,11 +86,13 @@ class LandmarkModel:
         return model
 
     def _shapes(self, points: np.ndarray) -> np.ndarray:
-        return _probabilities(self.shapes, shape_features(points) - self.centre)
+        views = shape_features(np.concatenate([points * view for view in _VIEWS.values()]))
+        pairs = zip(self.shapes, views.reshape(len(_VIEWS), len(points), -1), strict=True)
+        return _probabilities(np.mean([net.activations(rows)[-1] for net, rows in pairs], axis=0))
 
     def _actions(self, window: np.ndarray) -> np.ndarray:
         if self.actions:
-            return _probabilities(self.actions, movement_features(window[None]))[0]
+            return _probabilities(self.actions.activations(movement_features(window[None]))[-1][0])
         odds = np.zeros(len(Action))
         odds[Action.HOLD] = stillness(window)
         odds[Action.MOVE] = 1 - odds[Action.HOLD]
@@ -98,9 +106,11 @@ def train_landmarks(
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
     shape_rng, action_rng = np.random.default_rng(seed).spawn(2)
-    shown = [(clip.letter, frames) for clip in own if len(frames := _held_frames(clip))]
-    names = {letter for letter, _ in shown} | set(simulated.letters.tolist() if simulated else ())
-    labels = tuple(sorted(names - {""}))
+    shown: dict[str, dict[str, list[np.ndarray]]] = {}
+    for clip in own:
+        for frame in _held_frames(clip):
+            shown.setdefault(clip.letter, {}).setdefault(clip.signer, []).append(frame)
+    labels = tuple(sorted({*shown, *(simulated.letters.tolist() if simulated else ())} - {""}))
     if len(labels) < 2:
         raise InputError("training needs images of at least two letters in which a hand is found")
     points, letters, weights = [], [], []
@@ -108,30 +118,45 @@ def train_landmarks(
         points.append(simulated.stills)
         letters.append(simulated.letters)
         weights.append(np.full(len(simulated.letters), len(labels) / len(simulated.letters)))
-    for letter in sorted({letter for letter, _ in shown}):
-        frames = np.concatenate([frames for name, frames in shown if name == letter])
-        rows = _OWN_ROWS // len(labels)
-        trust = len(frames) / (len(frames) + _HALF_TRUST) if simulated else 1.0
-        points.append(varied(frames[shape_rng.integers(len(frames), size=rows)], shape_rng))
+    rows = max(_OWN_ROWS // len(labels), 1)
+    for letter, signers in shown.items():
+        frames = np.concatenate(list(signers.values()))
+        counts = np.array([len(each) for each in signers.values()])
+        # One person's images are much alike, so their weight grows more slowly than their number.
+        shares = np.repeat(counts**-0.5, counts)
+        points.append(varied(shape_rng.choice(frames, rows, p=shares / shares.sum()), shape_rng))
         letters.append(np.full(rows, letter))
+        trust = _FULL_TRUST * len(frames) / (len(frames) + _HALF_TRUST) if simulated else 1.0
         weights.append(np.full(rows, trust / rows))
-    features = np.concatenate([shape_features(part) for each in points for part in _parts(each)])
+    hands, chances = np.concatenate(points, dtype=np.float32), np.concatenate(weights)
+    classes = np.searchsorted(("", *labels), np.concatenate(letters))
+    shapes = tuple(
+        _fit_shapes(hands * view, classes, chances / chances.sum(), shape_rng)
+        for view in _VIEWS.values()
+    )
+    return LandmarkModel(labels, shapes, _fit_actions(simulated, action_rng) if simulated else None)
+
+
+def _fit_shapes(
+    points: np.ndarray, classes: np.ndarray, chances: np.ndarray, rng: np.random.Generator
+) -> Network:
+    features = np.concatenate([shape_features(part) for part in _parts(points)])
     centre = features.mean(axis=0)
     features -= centre
-    classes = np.searchsorted(("", *labels), np.concatenate(letters))
-    chances = np.concatenate(weights)
-    picks = shape_rng.choice(len(classes), (_SHAPE_UPDATES, _BATCH), p=chances / chances.sum())
-    shapes = fit_network(
-        (len(centre), *_SHAPE_LAYERS, 1 + len(labels)),
-        ((features[rows], classes[rows]) for rows in picks),
-        _SHAPE_UPDATES,
-        shape_rng,
+    # Noise stops the network from leaning on fine detail, in which hands and trackers differ.
+    noise = _FEATURE_NOISE * rng.standard_normal((16 * _BATCH, len(centre)), np.float32)
+    batches = (
+        (features[rows] + noise[rng.integers(len(noise) - _BATCH) :][:_BATCH], classes[rows])
+        for rows in rng.choice(len(classes), (_SHAPE_UPDATES, _BATCH), p=chances)
     )
-    return LandmarkModel(labels, centre, shapes, simulated and _fit_actions(simulated, action_rng))
+    sizes = (len(centre), *_SHAPE_LAYERS, 1 + classes.max())
+    network = fit_network(sizes, batches, _SHAPE_UPDATES, rng)
+    first, *others = network.biases
+    return Network(network.weights, (first - centre @ network.weights[0], *others))
 
 
-def _probabilities(network: Network, features: np.ndarray) -> np.ndarray:
-    return np.exp(log_softmax(network.activations(features)[-1]).clip(-30))
+def _probabilities(scores: np.ndarray) -> np.ndarray:
+    return np.exp(log_softmax(scores).clip(-30))
 
 
 def _parts(rows: np.ndarray) -> Iterator[np.ndarray]:

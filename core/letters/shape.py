@@ -10,6 +10,7 @@ PALM = [0, 5, 9, 13, 17]
 TIPS = [4, 8, 12, 16, 20]
 PARENTS = np.array([0, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19])
 
+_FAR_PX = 1e7
 _PAIRS = np.array(
     [*combinations([0, 3, 4, 5, 6, 8, 10, 12, 14, 16, 17, 18, 20], 2), (7, 11), (4, 9), (4, 13)]
 ).T
@@ -21,7 +22,7 @@ _BONE_PAIRS = np.array(
 
 def visible(points: np.ndarray) -> np.ndarray:
     """Whether each of `points[n, 21, 3]` is a hand: finite, and larger than a dot."""
-    finite = np.isfinite(points).all(axis=(1, 2))
+    finite = (np.abs(points) < _FAR_PX).all(axis=(1, 2))
     return finite & (points[:, 1:, :2] != points[:, :1, :2]).any(axis=(1, 2))
 
 

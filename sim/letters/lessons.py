@@ -13,7 +13,7 @@ from glovebench.sim.motion import ANGLES, JOINTS, POSE, POSITION
 from glovebench.sim.randomness import generator
 from glovebench.sim.vocabulary import load_vocabulary
 
-_STILLS = 2000  # of each letter
+_STILLS = 3000  # of each letter
 _VIDEOS, _VIDEO_LETTERS = 900, 6
 _LETTERS = [*ascii_uppercase, *"JJJZZZID", IDLE, IDLE]
 

@@ -26,7 +26,7 @@ def spelling_dataset(seed: int = 0) -> Dataset:
 
 def _recording(identity: int, seed: int) -> Recording:
     rng = generator(seed, "spelling", identity)
-    scenario = load_scenario().with_overrides({"signer.id": identity, "board.links": 1})
+    scenario = load_scenario().with_overrides({"signer.id": identity, "board.hands": "right"})
     (rig,), _ = assemble(scenario, key_of(seed, "spelling", identity))
     doubled = rng.choice(list(ascii_uppercase), _DOUBLES, replace=False)
     letters = [letter * (1 + (letter in doubled)) for letter in ascii_uppercase]

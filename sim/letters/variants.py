@@ -11,11 +11,12 @@ from glovebench import fixtures
 from glovebench.core.store.files import read_toml
 from glovebench.sim.motion import ANGLES, COLUMNS, JOINTS, POSITION, Motion
 from glovebench.sim.skeleton import THUMB_JOINTS, landmarks
-from glovebench.sim.vocabulary import Vocabulary
+from glovebench.sim.vocabulary import Vocabulary, load_vocabulary
 
 IDLE = ""
 # The landmark that the thumb's tip rests on or by. It follows that joint as the fingers vary.
 _CONTACTS = {"A": 6, "D": 12, "E": 16, "F": 8, "M": 14, "N": 10, "O": 8, "S": 10, "T": 6}
+_TEXTBOOK = 0.2
 _NUDGE = 0.05  # radians
 _DAMPING = 0.02  # metres a radian
 
@@ -32,7 +33,9 @@ _TOGETHER[1, 6:21:4] = _TOGETHER[1, 7:21:4] = np.radians(6)
 
 @cache
 def _forms() -> dict[str, np.ndarray]:
-    table = read_toml(Path(fixtures.__file__).parent / "vocabularies" / "letter_variants.toml")
+    folder = Path(fixtures.__file__).parent / "vocabularies"
+    table = read_toml(folder / "letter_variants.toml")
+    table["handshapes"] |= read_toml(folder / "alphabet.toml")["handshapes"]
     entries = {**table.pop("letters"), IDLE: table.pop("idle")}
     words = {
         f"{letter}/{shape}/{facing}": {"shape": shape, "facing": facing, "place": "shoulder"}
@@ -54,15 +57,19 @@ def poses(letter: str, count: int, rng: np.random.Generator) -> np.ndarray:
     forms = _forms()[letter]
     keys, others = forms[rng.integers(len(forms), size=(2, count))]
     keys += (others - keys) * rng.uniform(-0.1, 0.5, (count, 1))
+    # The textbook form is the commonest, and is also made carelessly, without the right contacts.
+    textbook = rng.random((count, 1)) < (_TEXTBOOK if letter not in (IDLE, "J", "Z") else 0)
+    if textbook.any():
+        keys = np.where(textbook, load_vocabulary("alphabet").sign(letter).keys[0, 0], keys)
     errors = SCATTER * rng.standard_normal(keys.shape) + rng.standard_normal((count, 2)) @ _TOGETHER
-    varied = keys + errors * rng.uniform(0.6, 1.4, (count, 1))
+    varied = keys + errors * (rng.uniform(0.6, 1.3, (count, 1)) + 0.3 * textbook)
     if letter in _CONTACTS:
-        _keep_contact(varied, keys, _CONTACTS[letter], rng.uniform(0.3, 1, (count, 1)))
+        _keep_contact(varied, keys, _CONTACTS[letter], rng.uniform(0.4, 1, (count, 1)) * ~textbook)
     return varied
 
 
 def _keep_contact(varied: np.ndarray, keys: np.ndarray, joint: int, share: np.ndarray) -> None:
-    """Turn the thumbs of `varied` a `share` of the way back to where `keys` have them on `joint`."""
+    """Turn the thumbs of `varied` a `share` of the way back to their place by `joint`."""
 
     def gap(joints: np.ndarray) -> np.ndarray:
         points = landmarks(joints)
