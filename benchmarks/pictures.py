@@ -65,8 +65,7 @@ def signers(folder, method):
                 heard = name_examples(model, own)
                 right[condition] += sum(e.letter == h for e, h in zip(own, heard, strict=True))
         shares = {
-            getattr(c, "__name__", "as is"): f"{n / len(pictures):.1%}"
-            for c, n in right.items()
+            getattr(c, "__name__", "as is"): f"{n / len(pictures):.1%}" for c, n in right.items()
         }
         print(name, len(pictures), method, shares, flush=True)
 
@@ -96,6 +95,10 @@ def lexicon(_):
     loaded = time.perf_counter()
     peer.load_dictionary(path, 0, 1)
     print(f"loading: ours {loaded - start:.2f} s, symspellpy {time.perf_counter() - loaded:.2f} s")
+
+    def looked_up(verbosity, typed):
+        return [each.term for each in peer.lookup(typed, verbosity, 2)[:1]]
+
     rng = np.random.default_rng(0)
     words = [word for word in path.read_text("utf-8-sig").split()[:10_000:2] if len(word) > 3]
     for kind, pairs in (
@@ -113,10 +116,8 @@ def lexicon(_):
             cases += [(each, word) for each in rng.choice(swaps or [word], 1) if each not in ours]
         for name, best in (
             ("ours", lambda typed: ours.suggest(typed)[:1]),
-            (
-                "symspellpy",
-                lambda typed: [s.term for s in peer.lookup(typed, Verbosity.ALL, 2)[:1]],
-            ),
+            ("symspellpy, a list", partial(looked_up, Verbosity.ALL)),
+            ("symspellpy, its best only", partial(looked_up, Verbosity.TOP)),
         ):
             start = time.perf_counter()
             right = sum(best(str(typed)) == [word] for typed, word in cases) / len(cases)

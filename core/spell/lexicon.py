@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
@@ -19,23 +19,25 @@ _SURE, _SURE_COST = 0.9, 0.3
 _CORRECTED_UP_TO = 0.5
 _COMMON = 5e-6  # of all words written; a rarer one is no likelier than somebody's name
 _COST_IN_DECADES = 6.0
+_LONGEST = 32
 
 
 class Lexicon:
     """`counts` are of lower-case words. `accepts` knows further forms, as Hunspell's affixes do."""
 
     def __init__(
-        self, counts: Mapping[str, int], accepts: Callable[[str], bool] = lambda word: False
+        self, counts: Mapping[str, int], accepts: Callable[[str], bool] | None = None
     ) -> None:
         self._counts, self._accepts = counts, accepts
         self._total = sum(counts.values())
         self._sorted = sorted(counts)
-        self._by_length: dict[int, list[str]] = defaultdict(list)
-        for word in counts:
-            self._by_length[len(word)].append(word)
+        words = np.array([word for word in counts if len(word) <= _LONGEST], f"U{_LONGEST}")
+        lengths = np.char.str_len(words)
+        self._by_length = {n: words[lengths == n].astype(object) for n in set(lengths.tolist())}
+        self._letter_sets = {n: _letter_sets(words[lengths == n], n) for n in self._by_length}
 
     def __contains__(self, word: str) -> bool:
-        return word.lower() in self._counts or self._accepts(word.lower())
+        return word.lower() in self._counts or bool(self._accepts and self._accepts(word.lower()))
 
     def suggest(self, letters: str, confidences: Sequence[float] = (), count: int = 5) -> list[str]:
         """For a word that may be unfinished: itself, corrections, and then completions."""
@@ -62,25 +64,33 @@ class Lexicon:
         return _COST_IN_DECADES * cost - math.log10(self._counts.get(word, 1))
 
     def _corrections(self, word: str, confidences: Sequence[float]) -> Iterator[tuple[str, float]]:
-        near = {
-            found
-            for length in range(len(word) - 1, len(word) + 2)
-            for found, _, _ in process.extract(
-                word,
-                self._by_length.get(length, ()),
-                scorer=Levenshtein.distance,
-                score_cutoff=1 + (len(word) > 3),
-                limit=None,
+        edits, near = 1 + (len(word) > 3), set[str]()
+        (own,) = _letter_sets(np.array([word]), len(word))
+        for length in self._by_length.keys() & range(len(word) - 1, len(word) + 2):
+            # Each edit brings in or takes away one letter at most, which rules out most words.
+            gained, dropped = self._letter_sets[length] & ~own, own & ~self._letter_sets[length]
+            for _ in range(edits):
+                gained, dropped = gained & (gained - 1), dropped & (dropped - 1)
+            likely = self._by_length[length][(gained | dropped) == 0].tolist()
+            found = process.extract(
+                word, likely, scorer=Levenshtein.distance, score_cutoff=edits, limit=None
             )
-        }
+            near.update(each for each, _, _ in found)
         swaps = (
             word[:at] + b + word[at + 1 :]
             for at in range(len(word))
             for a, b in _PAIRS
             if a == word[at]
         )
-        near.update(filter(self._accepts, [word, *swaps]))
+        if self._accepts:
+            near.update(filter(self._accepts, [word, *swaps]))
         return ((each, _cost(word, each, confidences)) for each in sorted(near))
+
+
+def _letter_sets(words: np.ndarray, length: int) -> np.ndarray:
+    """For equally long words, a bit for each letter that they hold."""
+    codes = words.astype(f"U{length}").view(np.uint32).reshape(len(words), -1)
+    return np.bitwise_or.reduce(np.uint32(1) << codes % 32, axis=1)
 
 
 def _cost(spelled: str, word: str, confidences: Sequence[float]) -> float:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import io
 import json
 import math
+import struct
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from mcap.records import Channel, Message, Metadata
-from mcap.stream_reader import StreamReader
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.opcode import Opcode
+from mcap.records import Channel, Metadata
 from mcap.writer import IndexType, Writer
 
 from glovebench.core.errors import InputError
@@ -28,6 +32,9 @@ from glovebench.core.stream.source import (
 
 FORMAT_VERSION = 1
 MAGIC = b"\x89MCAP0\r\n"
+_RECORD_HEAD = struct.Struct("<BQ")
+_MESSAGE, _MESSAGE_HEAD = int(Opcode.MESSAGE), struct.Struct("<H4xQ8x")  # channel, log time
+_ENDS = (0, int(Opcode.DATA_END))  # a power cut can leave zeros in place of the last writes
 _LARGEST_RECORD = 1 << 26
 _LONGEST_SILENCE_S = 86_400
 
@@ -88,23 +95,11 @@ class CaptureWriter:
                 self._writer.finish()
 
 
-class _CutShortError(Exception):
-    """The file ends in the middle of a record."""
-
-
-class _WholeReads:
-    """The MCAP reader takes a short read for a whole one, which would invent half a message."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-
-    def read(self, size: int) -> bytes:
-        if not 0 <= size <= _LARGEST_RECORD:
-            raise ValueError("a record's length is wrong")
-        data = self._file.read(size)
-        if len(data) < size:
-            raise _CutShortError
-        return data
+def _parsed(kind: type[Channel] | type[Metadata], body: bytes) -> Any:
+    try:
+        return kind.read(ReadDataStream(io.BytesIO(body)))
+    except (McapError, ValueError, struct.error) as error:
+        raise InputError("the capture is damaged in its head") from error
 
 
 class CaptureReader:
@@ -113,9 +108,9 @@ class CaptureReader:
     def __init__(self, path: PathLike) -> None:
         self._path = path
         with about(path):
-            head = (each for each in self._mcap_records() if isinstance(each, Metadata | Message))
-            first = next(head, None)
-            if not isinstance(first, Metadata) or first.name != "glovebench":
+            kind, body = next((r for r in self._mcap_records() if r[0] != Opcode.HEADER), (0, b""))
+            first = _parsed(Metadata, body) if kind == Opcode.METADATA else None
+            if not first or first.name != "glovebench":
                 raise InputError("is not a glovebench capture, or is cut short before its data")
             self.notes: dict[str, str] = first.metadata
             version = self.notes.get("version", "")
@@ -124,35 +119,42 @@ class CaptureReader:
                 raise InputError("the capture is damaged: it names neither one link nor two")
             self.links = int(self.notes["links"])
 
-    def _mcap_records(self) -> Iterator[Any]:
+    def _mcap_records(self) -> Iterator[tuple[int, bytes]]:
+        """The opcode and body of each whole record.
+
+        The library's reader takes a cut record for a whole one, and is several times slower.
+        """
         with Path(self._path).open("rb") as file:
-            stream: Any = _WholeReads(file)
-            try:
-                yield from StreamReader(stream, emit_chunks=True).records
-            except _CutShortError:
+            if file.read(len(MAGIC)) != MAGIC:
                 return
-            except OSError:
-                raise
-            except Exception as error:  # the reader raises whatever struct or codecs do
-                raise InputError(f"the capture is damaged at byte {file.tell()}") from error
+            while len(head := file.read(_RECORD_HEAD.size)) == _RECORD_HEAD.size:
+                kind, size = _RECORD_HEAD.unpack(head)
+                if kind in _ENDS:
+                    return
+                if size > _LARGEST_RECORD or (kind == _MESSAGE and size < _MESSAGE_HEAD.size):
+                    raise InputError(f"the capture is damaged at byte {file.tell()}")
+                if len(body := file.read(size)) == size:
+                    yield kind, body
 
     def records(self) -> Iterator[Record]:
         topics: dict[int, str] = {}
         newest_s = 0.0
         incoming = {f"/link{link}/in": link for link in range(self.links)}
         with about(self._path):
-            for record in self._mcap_records():
-                if isinstance(record, Message):
-                    topic, time_s = topics.get(record.channel_id, ""), record.log_time / 1e9
+            for kind, body in self._mcap_records():
+                if kind == _MESSAGE:
+                    channel, time_ns = _MESSAGE_HEAD.unpack_from(body)
+                    topic, time_s = topics.get(channel, ""), time_ns / 1e9
                     if time_s > newest_s + _LONGEST_SILENCE_S:
                         raise InputError("the capture is damaged: an arrival time is wrong")
-                    newest_s = max(newest_s, time_s)
+                    newest_s, data = max(newest_s, time_s), body[_MESSAGE_HEAD.size :]
                     if topic in incoming:
-                        yield Chunk(incoming[topic], time_s, record.data)
-                    elif other := self._other(topic, time_s, record.data):
+                        yield Chunk(incoming[topic], time_s, data)
+                    elif other := self._other(topic, time_s, data):
                         yield other
-                elif isinstance(record, Channel):
-                    topics[record.id] = record.topic
+                elif kind == Opcode.CHANNEL:
+                    declared = _parsed(Channel, body)
+                    topics[declared.id] = declared.topic
 
     def _other(self, topic: str, time_s: float, data: bytes) -> Record | None:
         if topic in ("/link0/out", "/link1/out"):

@@ -68,7 +68,7 @@ def assign_columns(
     cells = list(zip(*rows, strict=True))
     numbers: dict[int, np.ndarray] = {}
     for at, column in enumerate(cells):
-        parsed = [dialect.number(cell) for cell in column]
+        parsed = dialect.numbers(column)
         if 2 * parsed.count(None) < len(parsed) and (names[at] or any(column)):
             numbers[at] = np.array([math.nan if value is None else value for value in parsed])
         elif not role_of(names[at]):

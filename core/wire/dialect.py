@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from typing import Literal
@@ -31,6 +32,7 @@ LEGACY_NAMES = (
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 _NOT_A_READING = {"", "nan", "-nan", "inf", "-inf", "ovf", "na", "n/a", "#n/a", "null", "none"}
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+)*\.?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_PLAIN_NUMBERS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]+)?\n)+")
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[ T])?(\d\d?):(\d\d):(\d\d([.,]\d+)?)(Z|[-+]\d\d:?\d\d)?")
 _MONITOR_STAMP = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} -> ")  # the Arduino IDE's Serial Monitor
 _TAG = re.compile(r"^(right|left|rh|lh|r|l)(\s*[:=]\s*(?=.*[^\s,;:=])|[\s,;]+)", re.IGNORECASE)
@@ -55,6 +57,12 @@ def untag(line: str) -> tuple[Hand | None, str]:
 
 
 looks_numeric = _NUMBER.fullmatch
+
+
+def are_plain(fields: Sequence[str]) -> bool:
+    """Whether all are numbers that `float` reads as meant. It is one search, not one for each."""
+    text = "\n".join(fields) + "\n"
+    return text.count("\n") == len(fields) and _PLAIN_NUMBERS.fullmatch(text) is not None
 
 
 def as_text(cell: str) -> str:
@@ -147,6 +155,10 @@ class Dialect:
             except ValueError:
                 return None
         return math.nan if is_missing(field) else clock_seconds(field)
+
+    def numbers(self, fields: Sequence[str]) -> list[float | None]:
+        is_plain = self.decimal == "." and are_plain(fields)
+        return list(map(float, fields)) if is_plain else list(map(self.number, fields))
 
     def _groups(self, field: str) -> bool:
         """Whether the one mark in `field` is not the decimal mark and stands before 3 digits."""

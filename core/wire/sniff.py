@@ -17,6 +17,7 @@ from glovebench.core.wire.dialect import (
     SEPARATORS,
     Dialect,
     Style,
+    are_plain,
     clock_seconds,
     is_missing,
     looks_numeric,
@@ -29,6 +30,7 @@ SNIFF_ROWS = 16
 MAX_LINE_BYTES = 16_384
 _LINE_END = re.compile(rb"\r{0,2}\n|\r(?=[^\r\n])")
 _WORD = re.compile(r"[^\W\d_]")
+_KEY = re.compile(r"[A-Z:=]")
 _DIGIT = re.compile(r"[0-9]")
 
 
@@ -116,7 +118,7 @@ def _dialects(lines: Sequence[str]) -> list[Dialect]:
     text = "".join(lines)
     dialects = [Dialect(separator=mark) for mark in SEPARATORS if mark in text or mark == ","]
     keyed: tuple[Style, Style] = ("plotter", "alpha")
-    for style in keyed:
+    for style in keyed if _KEY.search(text) else ():
         seen = [
             [key for key in pairs(style, line) if key not in ALPHA_BUTTONS.values()]
             for line in lines
@@ -137,7 +139,7 @@ def _alpha_order(key: str) -> tuple[int, str]:
 
 def _numeric_lead(row: Sequence[str]) -> int:
     """By how many a row's numbers outnumber its words."""
-    words = list(filterfalse(looks_numeric, row))
+    words = [] if are_plain(row) else list(filterfalse(looks_numeric, row))
     unread = sum(not is_missing(cell) and clock_seconds(cell) is None for cell in words)
     return len(row) - len(words) - unread
 

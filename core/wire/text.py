@@ -183,7 +183,7 @@ class TextDecoder:
             torn, self._torn_row = tuple(cells) == self._torn_row, None
             if torn:
                 return None
-        numbers = [self.dialect.number(cells[at]) for at in self._numeric]
+        numbers = self.dialect.numbers([cells[at] for at in self._numeric])
         values = [number for number in numbers if number is not None]
         if len(values) < len(numbers) or all(is_missing(cells[at]) for at in self._numeric):
             return None
