@@ -119,6 +119,8 @@ def train_landmarks(
         letters.append(simulated.letters)
         weights.append(np.full(len(simulated.letters), len(labels) / len(simulated.letters)))
     rows = max(_OWN_ROWS // len(labels), 1)
+    # With images of only a few letters, anything that looks real would be drawn to those.
+    full_trust = _FULL_TRUST * (len(shown) / len(labels)) ** 0.75
     for letter, signers in shown.items():
         frames = np.concatenate(list(signers.values()))
         counts = np.array([len(each) for each in signers.values()])
@@ -126,7 +128,7 @@ def train_landmarks(
         shares = np.repeat(counts**-0.5, counts)
         points.append(varied(shape_rng.choice(frames, rows, p=shares / shares.sum()), shape_rng))
         letters.append(np.full(rows, letter))
-        trust = _FULL_TRUST * len(frames) / (len(frames) + _HALF_TRUST) if simulated else 1.0
+        trust = full_trust * len(frames) / (len(frames) + _HALF_TRUST) if simulated else 1.0
         weights.append(np.full(rows, trust / rows))
     hands, chances = np.concatenate(points, dtype=np.float32), np.concatenate(weights)
     classes = np.searchsorted(("", *labels), np.concatenate(letters))
