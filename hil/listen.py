@@ -30,6 +30,7 @@ def hear_by_piece(
     recogniser = model.recogniser(calibration)
     for frames in glove.frames(model.layout, model.rate_hz):
         try:
+            model.check_rate(glove.receiver.rate_hz)
             words = recogniser.feed(frames)
         except InputError as error:
             raise InputError(f"the model does not fit {glove.name}: {error}") from error
@@ -82,6 +83,7 @@ def classify_files(
             with about(file):
                 log = read_log(file, options)
                 model.check_fits(log.frames.layout)
+                model.check_rate(log.rate_hz)
                 for each in split_log(log, {}, {"label": "take"}, None):
                     takes += [(file, each.frames.between(s.start_s, s.end_s)) for s in each.spans]
         predictions = model.classify([frames for _, frames in takes], calibration)

@@ -204,16 +204,10 @@ def bench(
         stopping_on_signal(glove.stop),
     ):
         if recogniser:
-            if glove.is_recording and not script and not glove.truth().words:
-                raise InputError(
-                    f"{source} holds no ground truth: say what was signed with --script"
-                )
-            labels = recogniser.labels
-            lines = (
-                read_sentences(script, labels)
-                if script
-                else random_sentences(labels, sentences, seed)
+            lines = random_sentences(
+                recogniser.labels, 0 if glove.is_recording else sentences, seed
             )
+            lines = read_sentences(script, recogniser.labels) if script else lines
             run = bench_signing(glove, recogniser, lines, limits, read_calibration(calibration))
         else:
             run = bench_unattended(glove, limits, flags.seconds)

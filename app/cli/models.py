@@ -29,9 +29,8 @@ def import_(
     """Convert logs to a dataset, split into takes."""
     from glovebench.core.store.dataset import save_dataset
 
-    loaded = flags.read(*paths)
-    dataset = loaded.dataset
-    save_dataset(dataset, output, force, loaded.timed)
+    dataset = flags.read(*paths)
+    save_dataset(dataset, output, force)
     counts = {
         "takes": len(dataset.takes),
         "labels": len(dataset.labels),
@@ -58,7 +57,7 @@ def train(
 
     name = method.name()
     refuse_overwrite(output, force)
-    data = flags.read(dataset).dataset
+    data = flags.read(dataset)
     say(f"Training on {len(data.takes)} takes of {len(data.labels)} labels at {data.rate_hz:g} Hz")
     save_model(train_model(data, name, method.seed), output)
     say(f"Saved {output}")

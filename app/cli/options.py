@@ -14,7 +14,7 @@ from glovebench.app.cli.output import say, stopping_on_signal
 
 if TYPE_CHECKING:
     from glovebench.core.inspect.observation import Observation
-    from glovebench.core.store.dataset import Loaded
+    from glovebench.core.recognise.dataset import Dataset
     from glovebench.core.stream.calibration import Calibration
     from glovebench.core.wire.identify import StreamOptions
     from glovebench.hil.glove import Glove
@@ -105,16 +105,17 @@ class DatasetFlags(TableFlags):
     ] = None
     exclude: Annotated[list[str] | None, Option(help="Signers or sessions to leave out.")] = None
 
-    def read(self, *paths: Path) -> "Loaded":
-        from glovebench.core.store.dataset import Loaded, read_dataset
+    def read(self, *paths: Path) -> "Dataset":
+        from glovebench.core.store.dataset import load_dataset
 
-        loaded = read_dataset(paths, self.options(), self.pattern, self.rest_label, say)
-        if not loaded.timed:
-            say(
-                f"The files have no times, so {loaded.dataset.rate_hz:g} Hz is assumed: see --rate."
-            )
-        dataset = loaded.dataset.select(split_commas(self.only), split_commas(self.exclude))
-        return Loaded(dataset, loaded.timed)
+        dataset = load_dataset(
+            *paths,
+            options=self.options(),
+            pattern=self.pattern,
+            rest_label=self.rest_label,
+            warn=say,
+        )
+        return dataset.select(split_commas(self.only), split_commas(self.exclude))
 
 
 @dataclass(frozen=True)

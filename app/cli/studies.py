@@ -31,7 +31,7 @@ def evaluate(
     from glovebench.core.score.folds import make_folds
 
     name = method.name()
-    dealt = make_folds(flags.read(dataset).dataset, folds, leave_out)
+    dealt = make_folds(flags.read(dataset), folds, leave_out)
     result = cross_validate(dealt, name, method.seed, calibrate, say)
     text = "\n".join(f"{what:14}{figure}" for what, figure in evaluation_facts(result))
     emit(as_json, text, method=name, **evaluation_fields(result))

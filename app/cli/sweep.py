@@ -80,9 +80,7 @@ def sweep(
     if vary and search:
         raise InputError("choose --vary or --search, not both")
     before = read_journal(baseline)[1] if baseline else []
-    job = make_job(
-        scenario, model, flags.read(dataset).dataset if dataset else None, sentences, retrain
-    )
+    job = make_job(scenario, model, flags.read(dataset) if dataset else None, sentences, retrain)
     points, fingerprint = plan.grid(job, vary or []), job.fingerprint()
     journal = Journal(output or cache_folder() / f"sweep-{fingerprint}.jsonl", fingerprint, force)
     pool = (

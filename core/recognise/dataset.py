@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from glovebench.core.errors import InputError, unknown
@@ -42,11 +42,15 @@ class Take:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Recordings that share `layout`. `rate_hz` is their nominal rate; times may be uneven."""
+    """Recordings that share `layout`. `rate_hz` is their nominal rate; times may be uneven.
+
+    The rate is assumed if the files had no times and nobody gave one.
+    """
 
     layout: Layout
     rate_hz: float
     recordings: tuple[Recording, ...]
+    rate_is_assumed: bool = False
 
     @cached_property
     def takes(self) -> tuple[Take, ...]:
@@ -75,4 +79,4 @@ class Dataset:
         )
         if not kept:
             raise InputError("--only and --exclude leave no recordings")
-        return Dataset(self.layout, self.rate_hz, kept)
+        return replace(self, recordings=kept)

@@ -67,4 +67,5 @@ def train(
         raise InputError(f"the seed must be 0 or more, not {seed}")
     corpus = Corpus.of(dataset, rate_hz)
     engine = fit(corpus, np.random.default_rng(seed))
-    return Model(dataset.layout, rate_hz, corpus.labels, method, corpus.reference, engine)
+    labels, assumed = corpus.labels, dataset.rate_is_assumed
+    return Model(dataset.layout, rate_hz, labels, method, corpus.reference, engine, assumed)

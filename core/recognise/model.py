@@ -52,6 +52,7 @@ class Model:
     method: str
     reference: Calibration
     engine: Engine
+    rate_is_assumed: bool = False
 
     def classify(
         self, takes: Sequence[Frames], calibration: Calibration | None = None
@@ -84,6 +85,14 @@ class Model:
                 f" {len(layout)}: use a model made for this glove"
             )
         layout.columns(self.layout.names)
+
+    def check_rate(self, rate_hz: float) -> None:
+        """Refuse to resample to a rate that was only a guess."""
+        if self.rate_is_assumed and abs(rate_hz / self.rate_hz - 1) > 0.15:
+            raise InputError(
+                f"the input runs at {rate_hz:.0f} Hz, but the model's takes had no times and were"
+                f" taken for {self.rate_hz:g} Hz: train it again with --rate"
+            )
 
     def _rows(self, take: Frames) -> np.ndarray:
         if take.layout is not self.layout:

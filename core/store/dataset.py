@@ -37,31 +37,15 @@ class _File:
     rows: Sequence[Row] = ()
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """`timed` is false if the files had no times and no rate was given, so one was assumed."""
-
-    dataset: Dataset
-    timed: bool
-
-
 def load_dataset(
     *paths: PathLike,
     options: StreamOptions | None = None,
     pattern: str | None = None,
     rest_label: str | None = None,
+    warn: Callable[[str], None] = lambda message: None,
 ) -> Dataset:
     """Folders of takes, or tables with a label column, as one dataset."""
-    return read_dataset(paths, options or StreamOptions(), pattern, rest_label).dataset
-
-
-def read_dataset(
-    paths: Sequence[PathLike],
-    options: StreamOptions,
-    pattern: str | None = None,
-    rest_label: str | None = None,
-    warn: Callable[[str], None] = lambda message: None,
-) -> Loaded:
+    options = options or StreamOptions()
     files = [file for path in paths for file in _files(Path(path), pattern, warn)]
     recordings: list[Recording] = []
     rates_hz, timed = [], True
@@ -85,8 +69,10 @@ def read_dataset(
         timed &= log.has_clock or options.known_rate_hz is not None
     if layout is None or not any(each.spans for each in recordings):
         raise InputError(f"{paths[0]}: holds no labelled takes")
-    dataset = Dataset(layout, round(statistics.median(rates_hz), 2), tuple(recordings))
-    return Loaded(_without_empty_channels(dataset, warn), timed)
+    dataset = Dataset(layout, round(statistics.median(rates_hz), 2), tuple(recordings), not timed)
+    if not timed:
+        warn(f"The files have no times, so {dataset.rate_hz:g} Hz is assumed: see --rate.")
+    return _without_empty_channels(dataset, warn)
 
 
 def _files(path: Path, pattern: str | None, warn: Callable[[str], None]) -> Iterator[_File]:
@@ -124,7 +110,7 @@ def _without_empty_channels(dataset: Dataset, warn: Callable[[str], None]) -> Da
     warn(f"left out {listed([channels[at].name for at in np.flatnonzero(~used)])} with no values")
     layout = Layout(tuple(channels[at] for at in np.flatnonzero(used)))
     kept = (replace(each, frames=each.frames.select(layout)) for each in dataset.recordings)
-    return Dataset(layout, dataset.rate_hz, tuple(kept))
+    return replace(dataset, layout=layout, recordings=tuple(kept))
 
 
 def take_path(recording: Recording, number: int) -> str:
@@ -138,7 +124,7 @@ def take_text(recording: Recording, timed: bool = True) -> bytes:
     return (frames_header(frames, timed) + frames_rows(frames, timed)).encode()
 
 
-def save_dataset(dataset: Dataset, path: PathLike, force: bool = False, timed: bool = True) -> None:
+def save_dataset(dataset: Dataset, path: PathLike, force: bool = False) -> None:
     """Write the folder whole or not at all. `force` replaces a dataset, never another folder."""
     target = Path(path).resolve()
     with about(path):
@@ -152,7 +138,7 @@ def save_dataset(dataset: Dataset, path: PathLike, force: bool = False, timed: b
             for number, recording in enumerate(dataset.recordings, 1):
                 name = take_path(recording, number)
                 (partial / name).parent.mkdir(parents=True, exist_ok=True)
-                (partial / name).write_bytes(take_text(recording, timed))
+                (partial / name).write_bytes(take_text(recording, not dataset.rate_is_assumed))
                 lines.append(index_lines(name, recording))
             (partial / INDEX).write_bytes("".join(lines).encode())
             if target.exists():

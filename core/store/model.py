@@ -20,6 +20,7 @@ def save_model(model: Model, path: PathLike) -> None:
     metadata = {
         "method": model.method,
         "rate_hz": repr(model.rate_hz),
+        "rate_is_assumed": json.dumps(model.rate_is_assumed),
         "labels": json.dumps(model.labels),
         "channels": json.dumps([asdict(channel) for channel in model.layout.channels]),
         "reference": json.dumps(dict(model.reference.ranges)),
@@ -37,6 +38,7 @@ def load_model(path: PathLike) -> Model:
             metadata["method"],
             Calibration({name: (low, high) for name, (low, high) in ranges.items()}),
             method_named(metadata["method"]).restore(tensors),
+            json.loads(metadata["rate_is_assumed"]),
         )
         # Parts that do not fit together fail here, rather than in the middle of a stream.
         model.classify([Frames.at_rate(model.layout, 1, np.zeros((1, len(model.layout))))])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glovebench.core.errors import InputError
 from glovebench.core.inspect.finding import Finding
 from glovebench.core.inspect.observation import Observation, Trace
 from glovebench.core.inspect.timing import extra_delay_s, left_lag_s
@@ -61,16 +62,12 @@ def bench_signing(
     limits: Limits,
     calibration: Calibration | None = None,
 ) -> BenchRun:
-    """A recording is scored against its own ground truth if it has one."""
+    """Without `sentences`, a recording is scored against its own ground truth."""
     downs, recogniser = _watch_downs(glove), model.recogniser(calibration)
     glove.expect(model.layout, model.rate_hz)
     batches, heard, heard_at_s = [], list[Word](), list[float]()
     asked: list[str] = []
-    if glove.is_recording:
-        sentences = [
-            [span.label for span in glove.truth().words] or [w for s in sentences for w in s]
-        ]
-    for sentence in sentences:
+    for sentence in [[w for each in sentences for w in each]] if glove.is_recording else sentences:
         if glove.ended:
             break
         glove.sign(*sentence)
@@ -80,6 +77,9 @@ def bench_signing(
             feed_singly(recogniser, batch.frames, heard, heard_at_s)
     heard += recogniser.flush()
     seen = Observation.of(glove.name, glove.receiver, batches)
+    asked = asked or [span.label for span in glove.truth().words]
+    if not asked:
+        raise InputError(f"{glove.name} holds no ground truth: say what was signed with --script")
 
     errors = word_errors(asked, [word.text for word in heard])
     score = StreamScore()
@@ -90,7 +90,7 @@ def bench_signing(
     ]
     latency_s = float(np.percentile(delays_s, 95)) if delays_s else None
     findings = [
-        _judged("word-error", errors / max(len(asked), 1), limits.word_error, "{:.1%}"),
+        _judged("word-error", errors / len(asked), limits.word_error, "{:.1%}"),
         _judged("latency", latency_s, limits.latency_s, "{:.3f} s", "no word was heard"),
         *_link_findings(glove, seen, downs, limits),
     ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from urllib.parse import unquote
 
 from glovebench.core.errors import InputError, unknown
@@ -64,7 +65,11 @@ class Query:
             rate_hz = float(self.get("rate")) if self.get("rate") else None
         except ValueError:
             raise InputError(f"the rate must be a number, not {self.get('rate')!r}") from None
-        return _loaded(self.get("dataset"), rate_hz).select(self.each("only"), self.each("exclude"))
+        path = Path(self.get("dataset")).absolute()
+        changed = [each.stat().st_mtime_ns for each in (path, *path.rglob("*")) if each.exists()]
+        return _loaded(path, rate_hz, tuple(changed)).select(
+            self.each("only"), self.each("exclude")
+        )
 
 
 def _is_override(key: str) -> bool:
@@ -72,7 +77,7 @@ def _is_override(key: str) -> bool:
 
 
 @lru_cache(maxsize=1)  # every test of a run opens the same one
-def _loaded(path: str, rate_hz: float | None) -> Dataset:
+def _loaded(path: Path, rate_hz: float | None, changed: tuple[int, ...]) -> Dataset:
     return load_dataset(path, options=StreamOptions(rate_hz=rate_hz))
 
 

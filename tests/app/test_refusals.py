@@ -43,3 +43,12 @@ def test_help_and_the_idle_plugin_import_nothing_heavy():
     code = "import sys, glovebench.app.cli.main, glovebench.hil.plugin.hooks; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "scipy", "pydantic", "rich", "simpy"} & set(loaded)
+
+
+def test_a_model_that_guessed_its_rate_refuses_a_stream_with_another(cli, tmp_path):
+    rows = [f"{n % 7},{n // 20 % 2},{'ab'[n // 20 % 2]}\n" for n in range(160)]
+    (tmp_path / "log.csv").write_text("".join(rows))
+    assert "36 Hz is assumed" in cli("train", tmp_path / "log.csv", "-o", tmp_path / "m").err
+    run = "run", tmp_path / "log.csv", "--model", tmp_path / "m"
+    assert cli(*run).status == 0
+    cli(*run, "--rate", 100).assert_refused("train it again with --rate")
