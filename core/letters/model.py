@@ -19,7 +19,7 @@ from glovebench.core.letters.movement import (
 from glovebench.core.letters.reader import LetterReader
 from glovebench.core.letters.shape import lengths, normalised, shape_features, varied, visible
 from glovebench.core.recognise.contract import Prediction
-from glovebench.core.recognise.network import Network, fit_network, log_softmax
+from glovebench.core.recognise.network import LossReport, Network, fit_network, log_softmax
 
 # The tracker only guesses depth, so one network goes without it. The two err differently.
 _VIEWS = {"solid": np.ones(3, np.float32), "flat": np.array([1, 1, 0], np.float32)}
@@ -100,7 +100,10 @@ class LandmarkModel:
 
 
 def train_landmarks(
-    own: Sequence[Clip], simulated: Simulated | None = None, seed: int = 0
+    own: Sequence[Clip],
+    simulated: Simulated | None = None,
+    seed: int = 0,
+    report: LossReport | None = None,
 ) -> LandmarkModel:
     """A letter's own examples weigh more against the simulated ones the more there are."""
     if seed < 0:
@@ -133,14 +136,24 @@ def train_landmarks(
     hands, chances = np.concatenate(points, dtype=np.float32), np.concatenate(weights)
     classes = np.searchsorted(("", *labels), np.concatenate(letters))
     shapes = tuple(
-        _fit_shapes(hands * view, classes, chances / chances.sum(), shape_rng)
+        _fit_shapes(
+            hands * view,
+            classes,
+            chances / chances.sum(),
+            shape_rng,
+            report if view.all() else None,
+        )
         for view in _VIEWS.values()
     )
     return LandmarkModel(labels, shapes, _fit_actions(simulated, action_rng) if simulated else None)
 
 
 def _fit_shapes(
-    points: np.ndarray, classes: np.ndarray, chances: np.ndarray, rng: np.random.Generator
+    points: np.ndarray,
+    classes: np.ndarray,
+    chances: np.ndarray,
+    rng: np.random.Generator,
+    report: LossReport | None,
 ) -> Network:
     features = np.concatenate([shape_features(part) for part in _parts(points)])
     centre = features.mean(axis=0)
@@ -152,7 +165,7 @@ def _fit_shapes(
         for rows in rng.choice(len(classes), (_SHAPE_UPDATES, _BATCH), p=chances)
     )
     sizes = (len(centre), *_SHAPE_LAYERS, 1 + classes.max())
-    network = fit_network(sizes, batches, _SHAPE_UPDATES, rng)
+    network = fit_network(sizes, batches, _SHAPE_UPDATES, rng, report)
     first, *others = network.biases
     return Network(network.weights, (first - centre @ network.weights[0], *others))
 

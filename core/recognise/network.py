@@ -11,6 +11,10 @@ import numpy as np
 # Log probabilities [n, classes] for a stream's next [n, features], and the first one's number.
 StepScores = Callable[[np.ndarray, int], np.ndarray]
 
+# Hears the training loss from time to time, and the validation loss if there is one.
+LossReport = Callable[[float, float | None], None]
+
+_REPORTS = 40
 _BLOCK_ROWS = 16
 _PEAK_RATE = 4e-3
 _WARM_UP = 0.08
@@ -65,6 +69,7 @@ def fit_network(
     batches: Iterable[tuple[np.ndarray, np.ndarray]],
     updates: int,
     rng: np.random.Generator,
+    report: LossReport | None = None,
 ) -> Network:
     """AdamW on the cross entropy of `updates` batches of (`inputs[n, features]`, `classes[n]`)."""
     network = Network(
@@ -78,6 +83,9 @@ def fit_network(
         rate = _PEAK_RATE * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         # The moments are plain decaying sums; their scale and start-up bias are undone here.
         step = rate * 0.1 / (1 - 0.9**update) * ((1 - 0.99**update) / 0.01) ** 0.5
+        if report and (update - 1) % (1 + updates // _REPORTS) == 0:
+            odds = log_softmax(network.activations(inputs)[-1])
+            report(float(-odds[range(len(classes)), classes].mean()), None)
         gradients = _gradients(network, inputs, classes)
         for parameter, gradient, (mean, square) in zip(parameters, gradients, moments, strict=True):
             gradient += 1e-12  # keeps the moments of dead units out of slow subnormal numbers

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from glovebench.core.nets.layers import Layer, convolutions, dense_head, forward, pack, unpack
 from glovebench.core.recognise.contract import Prediction
-from glovebench.core.recognise.network import log_softmax
+from glovebench.core.recognise.network import LossReport, log_softmax
 
 if TYPE_CHECKING:
     from glovebench.core.nets.training import Trainee
@@ -22,9 +22,6 @@ GROUPS = ("DRU", "SMN", "TDKI")
 EPOCHS = 12
 _BATCH = 32
 _AT_ONCE = 4
-
-# Hears each epoch's training loss, and the validation loss if there is one.
-LossReport = Callable[[float, float | None], None]
 
 
 def fresh_layers(classes: int, rng: np.random.Generator) -> list[Layer]:

@@ -36,6 +36,7 @@ class Speller:
         self._state = _State()
         self._earlier: deque[_State] = deque(maxlen=_UNDOS)
         self._hand_s = self._letter_s = 0.0
+        self._is_reopened = False  # by an undo; the word then waits for its next letter
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -65,7 +66,7 @@ class Speller:
 
     def type(self, letter: Word) -> None:
         self._change(replace(self._state, letters=(*self._state.letters, letter)))
-        self._hand_s = self._letter_s = letter.end_s
+        self._is_reopened = False
 
     def add_word(self, text: str) -> None:
         """A whole sign, which is never corrected."""
@@ -75,7 +76,8 @@ class Speller:
         """Ends the word once the hand has been gone, or idle, for long enough."""
         self._hand_s = time_s if has_hand else self._hand_s
         self._letter_s = time_s if has_letter else self._letter_s
-        if time_s - self._hand_s >= GONE_S or time_s - self._letter_s >= IDLE_S:
+        is_over = time_s - self._hand_s >= GONE_S or time_s - self._letter_s >= IDLE_S
+        if is_over and not self._is_reopened:
             self.space()
 
     def space(self) -> None:
@@ -92,7 +94,7 @@ class Speller:
     def undo(self) -> None:
         if self._earlier:
             self._state = self._earlier.pop()
-            self._hand_s = self._letter_s = float("inf")  # the reopened word waits for the hand
+            self._is_reopened = True
 
     def clear(self) -> None:
         self._change(_State())

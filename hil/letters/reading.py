@@ -42,7 +42,7 @@ class Moment:
         for letter in self.typed:
             speller.space() if letter.text == SPACE else speller.type(letter)
         if not self.counts_frames:
-            speller.tick(self.time_s, self.has_hand, bool(self.current and self.current.label))
+            speller.tick(self.time_s, self.has_hand, bool(self.current or self.typed))
 
 
 def watch(model: LetterModel, shots: Iterable[Shot]) -> Iterator[Moment]:

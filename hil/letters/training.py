@@ -14,7 +14,8 @@ from glovebench.core.errors import InputError
 from glovebench.core.letters.examples import Clip
 from glovebench.core.letters.model import train_landmarks
 from glovebench.core.recognise.methods import check_trainable
-from glovebench.core.spell.paper_cnn import BLANK, EPOCHS, LossReport, PaperCnn
+from glovebench.core.recognise.network import LossReport
+from glovebench.core.spell.paper_cnn import BLANK, EPOCHS, PaperCnn
 from glovebench.core.store.letters import LetterModel, letter_method
 from glovebench.hil.letters.files import Picture, is_image
 from glovebench.hil.sources.camera import paper_input, read_image, shots
@@ -94,7 +95,7 @@ def train_letters(
     if not clips:
         raise InputError("no hand was found in any of the pictures")
     is_asl = {clip.letter for clip in clips} <= set(ascii_uppercase)
-    return train_landmarks(clips, simulated_letters(seed) if is_asl else None, seed)
+    return train_landmarks(clips, simulated_letters(seed) if is_asl else None, seed, report)
 
 
 def name_examples(model: LetterModel, examples: Sequence[Example]) -> list[str]:
