@@ -30,3 +30,7 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
         return InputError(f"unknown {what} {name!r}: did you mean {nearest[0]!r}?")
     shown = ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")
     return InputError(f"unknown {what} {name!r}: choose from {shown}")
+
+
+def needs_extra(what: str, extra: str) -> InputError:
+    return InputError(f'{what} needs the {extra} extra: in the clone, pip install ".[{extra}]"')

@@ -67,7 +67,7 @@ for _command in (
     sweep.sweep,
     letters.spell,
 ):
-    app.command(_command.__name__.rstrip("_"))(spread_flags(_command))
+    app.command(_command.__name__.rstrip("_"), short_help=_command.__doc__)(spread_flags(_command))
 
 _letters = typer.Typer(help="Make and score models for spell.", rich_markup_mode=None)
 app.add_typer(_letters, name="letters")

@@ -9,7 +9,7 @@ from glovebench.core.stream.layout import Channel
 
 WINDOW_ROWS = 16
 _RAIL_SHARE = 0.2  # noise lifts a grounded input off the rail in most frames, but not in all
-_ADC_TOPS = (255, 1023, 4095, 65535)
+ADC_TOPS = (1023, 4095, 65535)
 _SPIKE_NOISES = 12
 
 
@@ -23,7 +23,7 @@ def rails(channel: Channel, readings: np.ndarray) -> tuple[float | None, float |
     if known.min() < 0 or (known != np.rint(known)).any():
         return None, None
     top = float(known.max())
-    return 0.0, top if top in _ADC_TOPS[1:] else None
+    return 0.0, top if top in ADC_TOPS else None
 
 
 def railed(readings: np.ndarray, rail: float | None) -> np.ndarray:

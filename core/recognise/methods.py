@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from glovebench.core.errors import InputError, unknown
+from glovebench.core.errors import InputError, needs_extra, unknown
 from glovebench.core.paper.engine import CLASSIFIERS, PaperEngine
 from glovebench.core.recognise.corpus import Corpus
 from glovebench.core.recognise.dataset import Dataset
@@ -49,7 +49,7 @@ def method_named(name: str) -> Method:
 def check_trainable(name: str) -> str:
     """`name`, if that is a method that can be trained here."""
     if method_named(name).trains_in_torch and not find_spec("torch"):
-        raise InputError(f"training {name} needs torch: install glovebench with the torch extra")
+        raise needs_extra(f"training {name}", "torch")
     return name
 
 

@@ -6,10 +6,12 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from glovebench.core.errors import InputError, PortBusyError
 from glovebench.core.inspect.finding import Finding
 from glovebench.core.inspect.observation import Observation
-from glovebench.core.inspect.signals import rails
+from glovebench.core.inspect.signals import ADC_TOPS, rails
 from glovebench.core.inspect.timing import left_lag_s
 from glovebench.core.stream.description import Description, Wire
 from glovebench.core.stream.faults import FaultKind
@@ -68,6 +70,11 @@ class Examination:
                 strict=False,
             ):
                 low, high = rails(channel, readings)
+                if high is None and channel.low is None:
+                    # Raw counts come from a 10, 12 or 16-bit converter; small numbers may not.
+                    top = np.nanmax(readings, initial=0) if low is not None else 0
+                    high = next((each for each in ADC_TOPS if 255 < top <= each), None)
+                    low = low if high else None
                 column = position + 1 if each.is_text else None
                 wires.append(Wire(replace(channel, low=low, high=high), column))
         layout = Description(

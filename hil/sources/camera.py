@@ -11,17 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glovebench.core.errors import InputError, LinkError
+from glovebench.core.errors import InputError, LinkError, needs_extra
 from glovebench.core.spell.paper_cnn import SIDE
 from glovebench.core.store.files import about, write_atomically
 
-NEEDS_EXTRA = "pictures need the camera extra: install glovebench[camera]"
 os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 try:
     import cv2
 except ImportError as error:
-    raise InputError(f"{NEEDS_EXTRA} ({error})") from error
+    raise needs_extra(f"reading pictures ({error})", "camera") from error
 
 _LONGEST_SIDE = 1280
 

@@ -9,8 +9,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from glovebench.core.errors import InputError
-from glovebench.hil.sources.camera import NEEDS_EXTRA
+from glovebench.core.errors import needs_extra
 
 
 @contextmanager
@@ -33,7 +32,7 @@ class Tracker:
         try:
             from mediapipe.python.solutions.hands import Hands
         except ImportError as error:
-            raise InputError(f"{NEEDS_EXTRA} ({error})") from error
+            raise needs_extra(f"finding hands ({error})", "camera") from error
         self._stills = stills
         with _hushed():
             self._hands = Hands(static_image_mode=stills, max_num_hands=1)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from glovebench.app.studies.sweep.trial import Job, Point, Trial, run_trials
-from glovebench.core.errors import InputError, LinkError
+from glovebench.core.errors import InputError, LinkError, needs_extra
 from glovebench.hil.builtin import code_digest
 
 Task = tuple[Point, Sequence[int]]
@@ -37,9 +37,7 @@ def cluster_workers(job: Job, scheduler: str) -> Iterator[Runner]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise InputError(
-            "--scheduler needs the cluster extra: install glovebench[cluster]"
-        ) from error
+        raise needs_extra("--scheduler", "cluster") from error
     try:
         client = Client(scheduler, timeout=5)
     except (OSError, ValueError) as error:
