@@ -44,7 +44,7 @@ def test_the_variation_index_sums_absolute_changes():
 
 def test_end_points_follow_flex_and_ignore_hall_sensors():
     layout = Layout.named(["flex_1", "hall_1"])
-    word = np.column_stack([np.sin(np.linspace(0, np.pi, 30)), np.zeros(30)]).astype("f4")
+    word = np.column_stack([1 - np.abs(np.linspace(-1, 1, 30)), np.zeros(30)]).astype("f4")
     points = EndPoints.fit(Conditioner.fit([word, word[:, ::-1]], 36), layout, [word], 36)
     still = np.zeros((36, 2))
     stream = np.vstack([still, word, still, word[:, ::-1], still, word, still])

@@ -1,8 +1,8 @@
 """The default method on a toy glove, whose signs are bumps on known channels at known times."""
 
-import pickle
 from dataclasses import replace
 
+import cloudpickle
 import numpy as np
 import pytest
 
@@ -93,7 +93,7 @@ def test_memory_does_not_grow_with_the_stream(model):
     frames, recogniser, sizes = perform("abc" * 60).frames, model.recogniser(), []
     for at in range(0, len(frames), 56):
         recogniser.feed(frames[at : at + 56])
-        sizes.append(len(pickle.dumps(recogniser)) if at in (560, 8960) else 0)
+        sizes.append(len(cloudpickle.dumps(recogniser)) if at in (560, 8960) else 0)
     assert sizes[160] < sizes[10] + 1000
 
 
@@ -174,7 +174,7 @@ def test_a_saved_model_hears_the_same(model, tmp_path):
         (lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], "damaged"),
         (lambda data: data.replace(b'"rate_hz":"40', b'"rate_hz":"90'), "damaged"),
         (lambda data: data.replace(b'"version":"1"', b'"version":"7"'), "upgrade"),
-        (lambda data: data.replace(b'"default"', b'"unheard"'), "unknown method"),
+        (lambda data: data.replace(b'"default"', b'"unheard"'), "damaged"),
     ],
 )
 def test_a_wrong_cut_or_altered_file_is_refused_in_one_line(model, tmp_path, spoil, message):
@@ -183,6 +183,12 @@ def test_a_wrong_cut_or_altered_file_is_refused_in_one_line(model, tmp_path, spo
     path.write_bytes(spoil(path.read_bytes()))
     with pytest.raises(InputError, match=rf"^.*spoilt: .*{message}.*$"):
         load_model(path)
+
+
+def test_a_method_that_is_not_in_the_table_is_refused(model, tmp_path):
+    save_model(replace(model, method="os.system"), tmp_path / "m")
+    with pytest.raises(InputError, match="unknown method"):
+        load_model(tmp_path / "m")
 
 
 def test_a_model_that_never_saw_rest_is_nearly_silent_on_fidgeting():
