@@ -28,6 +28,8 @@ from glovebench.core.store.takes import from_zero, split_log
 from glovebench.core.stream.layout import Layout, listed
 from glovebench.core.wire.identify import StreamOptions
 
+_STREAMS = "_stream"
+
 
 @dataclass(frozen=True)
 class _File:
@@ -97,9 +99,14 @@ def _files(path: Path, pattern: str | None, warn: Callable[[str], None]) -> Iter
         unicodedata.normalize("NFC", each.relative_to(root).as_posix()): each for each in found
     }
     by_name |= {name: root / name for name in index if name not in by_name}
+    if absent := [name for name in index if not by_name[name].is_file()]:
+        raise InputError(f"{path / INDEX}: lists {absent[0]!r}, which is no file in that folder")
     guesses = names_from_paths([PurePosixPath(name) for name in by_name])
     for (name, each), guess in zip(by_name.items(), guesses, strict=True):
-        yield _File(each, {}, guess, index.get(name, ()))
+        rows = index.get(name, ())
+        if guess["label"] == _STREAMS and not (rows and "label" in rows[0]):
+            raise InputError(f"{each}: holds several signs, but {INDEX} does not label them")
+        yield _File(each, {}, guess, rows)
 
 
 def _without_empty_channels(dataset: Dataset, warn: Callable[[str], None]) -> Dataset:
@@ -115,7 +122,7 @@ def _without_empty_channels(dataset: Dataset, warn: Callable[[str], None]) -> Da
 
 def take_path(recording: Recording, number: int) -> str:
     labels = {span.label for span in recording.spans}
-    label = folder_name(labels.pop()) if len(labels) == 1 else "_stream"
+    label = folder_name(labels.pop()) if len(labels) == 1 else _STREAMS
     return f"{folder_name(recording.signer)}/{label}/{number:04d}.csv"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def _english() -> dict[str, int]:
 def _word_list(path: Path) -> dict[str, int]:
     """Words, each with an optional count, however they are laid out."""
     with about(path):
-        entries = _ENTRY.findall(path.read_text(encoding="utf-8-sig"))
+        entries = _ENTRY.findall(unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")))
         if not entries:
             raise InputError("lists no words")
     return {word.lower(): max(1, int(count or 1)) for word, count in entries}

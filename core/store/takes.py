@@ -53,11 +53,8 @@ def split_log(
     for role, cells in columns.items():
         if role != "label" or not continuous:
             cuts[1:] |= cells[1:] != cells[:-1]
-    for kinds in ("blank",), ("start", "end", "header"):
-        rows = {row for row, line in log.skipped if line.kind in kinds and 0 < row < count}
-        # A blank line after every row is how Python's csv module writes on Windows.
-        if 2 * len(rows) < count:
-            cuts[list(rows)] = True
+    cuts[_rows_after(log, "start", "end", "header")] = True
+    cuts[_parting_blanks(log, cuts)] = True
 
     recordings = []
     for first, stop in pairwise([0, *(np.flatnonzero(cuts[1:]) + 1), count]):
@@ -65,6 +62,23 @@ def split_log(
         identity = {role: columns[role][first] for role in ("signer", "session")}
         recordings.append(Recording(piece, _spans(piece, labels[first:stop]), **identity))
     return recordings
+
+
+def _rows_after(log: Log, *kinds: str) -> list[int]:
+    rows = {row for row, line in log.skipped if line.kind in kinds and 0 < row < len(log.frames)}
+    # A blank line after every row is how Python's csv module writes on Windows.
+    return sorted(rows) if 2 * len(rows) < len(log.frames) else []
+
+
+def _parting_blanks(log: Log, cuts: np.ndarray) -> list[int]:
+    """Without the stray ones: those that cut off a scrap, and a lone one that the clock runs over."""
+    blanks = [row for row in _rows_after(log, "blank") if not cuts[row]]
+    if log.has_clock and len(blanks) == 1:
+        return []
+    edges = np.unique([0, *blanks, *np.flatnonzero(cuts), len(cuts)])
+    sizes = np.diff(edges)
+    is_whole = sizes > np.median(sizes) / 5
+    return sorted(set(blanks) & set(edges[1:-1][is_whole[:-1] & is_whole[1:]].tolist()))
 
 
 def from_zero(frames: Frames) -> Frames:

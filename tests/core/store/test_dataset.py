@@ -111,3 +111,15 @@ def test_saving_never_destroys_what_it_did_not_write(tmp_path):
         with pytest.raises(InputError, match="--force"):
             save_dataset(dataset, tmp_path / folder, force=True)
     assert (tmp_path / "out/thesis.tex").exists()
+
+
+@pytest.mark.parametrize(("header", "at"), [("a,b", 1), ("a,b", 29), ("time_ms,b", 15)])
+def test_a_stray_empty_row_splits_nothing(tmp_path, header, at):
+    rows = [f"{20 * n},1\n" for n in range(30)]
+    write(tmp_path, {"log.csv": header + "\n" + "".join([*rows[:at], ",\n", *rows[at:]])})
+    assert [len(take.frames) for take in load_dataset(tmp_path).takes] == [30]
+
+
+def test_a_stream_that_has_lost_its_index_is_not_taken_for_a_sign(tmp_path):
+    with pytest.raises(InputError, match="does not label"):
+        load_dataset(write(tmp_path, {"ann/_stream/0001.csv": TAKE}))
