@@ -71,7 +71,7 @@ def _rows_after(log: Log, *kinds: str) -> list[int]:
 
 
 def _parting_blanks(log: Log, cuts: np.ndarray) -> list[int]:
-    """Without the stray ones: those that cut off a scrap, and a lone one that the clock runs over."""
+    """Without strays: any that cut off a scrap, or a lone one that the clock runs over."""
     blanks = [row for row in _rows_after(log, "blank") if not cuts[row]]
     if log.has_clock and len(blanks) == 1:
         return []
