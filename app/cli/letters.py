@@ -35,6 +35,8 @@ def spell(
     """Read fingerspelling from a camera, videos, images or a glove."""
     from functools import cache
 
+    from glovebench.app.ui.page.stage import Stage
+    from glovebench.app.ui.spelling import follow
     from glovebench.core.spell.speller import Speller
     from glovebench.core.store.lexicon import load_lexicon
     from glovebench.hil.letters.sources import spellings
@@ -43,39 +45,16 @@ def spell(
     lexicon, stop = cache(lambda: load_lexicon(dictionary, words)), threading.Event()
     flags = flags.paced() if audience_flags.ui else flags
     with audience_flags.open(lambda: Speller(lexicon()), is_simulated(sources[0])) as audience:
-        stage = audience.stage
-        for name, is_still, moments in spellings(
-            sources, model, flags.open, flags.seconds, flags.speed
-        ):
-            speller = stage.speller if stage else Speller(None if is_still else lexicon())
-            said, had_hand = len(speller.entries), False
+
+        def on_word(text: str) -> None:
+            say(text)
+            audience.speak(text.lower())
+
+        for spelling in spellings(sources, model, flags.open, flags.seconds, flags.speed):
+            stage = audience.stage or Stage(Speller(None if spelling.is_still else lexicon()))
             with stopping_on_signal(stop.set):
-                for moment in moments:
-                    stage.show(moment) if stage else moment.apply(speller)
-                    had_hand |= moment.has_hand
-                    for entry in speller.entries[said:]:
-                        say(entry.text)
-                        audience.speak(entry.text.lower())
-                    said = len(speller.entries)
-                    if stop.is_set():
-                        break
-            if is_still:
-                letter, confidence = moment.current or ("", 0.0)
-                text = f"{name}\t{letter or 'no hand was found'}"
-                emit(
-                    as_json, text, file=name, letter=letter or None, confidence=round(confidence, 4)
-                )
-            else:
-                speller.space()
-                for entry in speller.entries[said:]:
-                    audience.speak(entry.text.lower())
-                as_spelled = f"\t(spelled {speller.spelled})" * (speller.spelled != speller.text)
-                text = (
-                    f"{name}\t{speller.text}{as_spelled}"
-                    if had_hand
-                    else f"{name}\tno hand was found"
-                )
-                emit(as_json, text, file=name, letters=speller.spelled, text=speller.text)
+                line, fields = follow(spelling, stage, on_word, stop)
+            emit(as_json, line, **fields)
             if stop.is_set():
                 return
         audience.linger()

@@ -16,7 +16,12 @@ from glovebench.hil.letters.reading import Moment
 
 
 class Stage:
-    def __init__(self, speller: Speller, speak: Callable[[str], None], synthetic: bool) -> None:
+    def __init__(
+        self,
+        speller: Speller,
+        speak: Callable[[str], None] = lambda text: None,
+        synthetic: bool = False,
+    ) -> None:
         self.speller = speller
         self.notice = ""
         self._speak, self._synthetic = speak, synthetic
