@@ -20,8 +20,8 @@ def follow(
         (moment,) = spelling.moments
         stage.show(moment)
         letter, confidence = moment.current or ("", 0.0)
-        fields = {"file": name, "letter": letter or None, "confidence": round(confidence, 4)}
-        return f"{name}\t{letter or _NO_HAND}", fields
+        line = f"{name}\t{letter or _NO_HAND}"
+        return line, {"file": name, "letter": letter or None, "confidence": round(confidence, 4)}
 
     told, had_hand = len(speller.entries), False
 
