@@ -23,6 +23,7 @@ except ImportError as error:
     raise needs_extra(f"reading pictures ({error})", "camera") from error
 
 _LONGEST_SIDE = 1280
+_DIM, _BRIGHT, _MOST_GAIN = 100, 200, 5
 
 
 class Shot(NamedTuple):
@@ -97,6 +98,15 @@ def region(image: np.ndarray) -> np.ndarray:
     side = min(image.shape[:2])
     top, left = ((size - side) // 2 for size in image.shape[:2])
     return image[top : top + side, left : left + side]
+
+
+def brightened(image: np.ndarray) -> np.ndarray:
+    """A dim image turned up, with its grain smoothed: either fault hides hands from the tracker."""
+    brightest = float(np.percentile(image[::8, ::8].max(axis=2), 99))
+    if brightest >= _DIM:
+        return image
+    gain = min(_BRIGHT / max(brightest, 1), _MOST_GAIN)
+    return cv2.blur(cv2.convertScaleAbs(image, alpha=gain), (3, 3))
 
 
 def paper_input(image: np.ndarray) -> np.ndarray:

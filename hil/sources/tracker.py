@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from glovebench.core.errors import needs_extra
+from glovebench.hil.sources.camera import brightened
 
 
 @contextmanager
@@ -40,6 +41,7 @@ class Tracker:
 
     def find(self, image: np.ndarray) -> np.ndarray | None:
         """`points[21, 3]` in the pixels of an RGB image, or `None` if it shows no hand."""
+        image = brightened(image)
         if not self._stills:
             return self._points(image)
         # The detector misses a hand that fills the picture, as in a tight crop.

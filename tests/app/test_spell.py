@@ -186,3 +186,10 @@ def test_run_shares_the_page_and_labels_stay_text(page, model, tmp_path):
         expect(page.locator("meter")).to_have_count(34)
         expect(page.locator("#synthetic")).to_be_visible()
         expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_hand_is_found_in_dim_light(cli, few, tmp_path):
+    for number, path in enumerate((few / "hand1" / "L").iterdir()):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), cv2.imread(str(path)) // 8)
+    heard = [each["letter"] for each in cli("spell", *tmp_path.glob("*.png"), "--json").objects]
+    assert heard.count("L") >= 9
