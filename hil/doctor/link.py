@@ -70,9 +70,13 @@ def byte_faults(
     if len(chatter) > 1:
         example = chatter[0].decode(errors="replace").strip()[:40]
         yield found(FaultKind.CHATTER, where, f"{len(chatter)} other lines, such as {example!r}")
-    damaged = sum(each.kind == "damaged" for each in skipped)
-    if trace.has_arrivals and damaged > 5 + 0.1 * len(trace.frames) and len(chatter) <= 1:
-        yield found(FaultKind.SATURATED_LINK, where, f"bytes are missing in {damaged} places")
+    broken = [
+        each for each in skipped if each.kind in ("damaged", "junk") and each.start >= trace.end[0]
+    ]
+    size = sum(each.end - each.start for each in broken)
+    if trace.has_arrivals and size > 600 + 0.1 * len(data) and len(chatter) <= 1:
+        seen = f"{size / len(data):.0%} of the bytes are frames with parts missing"
+        yield found(FaultKind.SATURATED_LINK, where, seen)
 
 
 def timing_faults(

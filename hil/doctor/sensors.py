@@ -159,13 +159,13 @@ def _loose_line(values: np.ndarray) -> int | None:
 
 def _ghosts(values: np.ndarray) -> bool:
     """Noise from the supply is shared by all channels; a ghost's, only by neighbours."""
-    bends = np.diff(values[np.isfinite(values).all(axis=1)], 2, axis=0)
-    for window in np.array_split(bends, max(1, len(bends) // 100)):
+    bends = np.diff(values[np.isfinite(values).all(axis=1)], 4, axis=0)
+    for window in np.array_split(bends, max(1, len(bends) // 250)):
         size = np.abs(window).sum(axis=1)
-        quiet = window[size <= 2.5 * np.median(size)] if len(window) >= 60 else window[:0]
+        quiet = window[size <= 2 * np.median(size)] if len(window) >= 60 else window[:0]
         if len(quiet) >= 50 and quiet.std(axis=0).all():
             likeness = np.corrcoef(quiet.T)
-            near, far = (np.median(np.diagonal(likeness, step)) for step in (1, 3))
-            if near > 0.45 and near - far > 0.3 and np.diagonal(likeness, 1).min() > 0.2:
+            near, far = np.diagonal(likeness, 1), np.median(np.diagonal(likeness, 3))
+            if np.median(near) > max(0.28, far + 0.15) and np.percentile(near, 25) > 0.18:
                 return True
     return False

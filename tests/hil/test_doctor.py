@@ -27,6 +27,11 @@ def test_each_fault_is_named_with_its_channel_and_a_fix(kind, seed):
     assert FIXES[kind]
 
 
+@pytest.mark.parametrize("kind", [FaultKind.SATURATED_LINK, FaultKind.GHOSTING], ids=str)
+def test_ten_seconds_of_text_without_a_clock_are_enough(kind):
+    assert trial(kind, 1, "&board.format=csv", 10) == (True, [])
+
+
 @pytest.mark.parametrize("query", ["seed=0", "seed=1&board.links=2", "seed=2&board.format=csv"])
 @pytest.mark.parametrize("guided", [False, True])
 def test_a_healthy_glove_gets_no_finding(query, guided):
