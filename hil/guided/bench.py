@@ -21,6 +21,7 @@ from glovebench.core.stream.source import LinkDown, Span
 from glovebench.hil.glove import Glove
 
 UNATTENDED_S = 20.0
+_TIMED_ROWS = 10_000  # latency needs frames fed one at a time, which is ten times slower
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def bench_signing(
     glove.expect(model.layout, model.rate_hz)
     batches, heard, heard_at_s = [], list[Word](), list[float]()
     asked: list[str] = []
+    timed_rows = _TIMED_ROWS
     for sentence in [[w for each in sentences for w in each]] if glove.is_recording else sentences:
         if glove.ended:
             break
@@ -74,7 +76,9 @@ def bench_signing(
         asked += sentence
         for batch in glove.batches():
             batches.append(batch)
-            feed_singly(recogniser, batch.frames, heard, heard_at_s)
+            feed_singly(recogniser, batch.frames[:timed_rows], heard, heard_at_s)
+            heard += recogniser.feed(batch.frames[timed_rows:])
+            timed_rows = max(0, timed_rows - len(batch.frames))
     heard += recogniser.flush()
     seen = Observation.of(glove.name, glove.receiver, batches)
     asked = asked or [span.label for span in glove.truth().words]
