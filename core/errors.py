@@ -5,6 +5,8 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
+NO_FRAMES = "holds no glove frames and no rows of numbers as UTF-8 text"
+
 
 class GlovebenchError(Exception):
     """Root of our errors. The command line prints the message and exits with status 2."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from types import TracebackType
 
-from glovebench.core.errors import InputError, LinkError
+from glovebench.core.errors import NO_FRAMES, InputError, LinkError
 from glovebench.core.inspect.observation import Observation
 from glovebench.core.recognise.contract import Recogniser, Word
 from glovebench.core.stream.frames import Frames
@@ -221,7 +221,7 @@ class Glove:
         link = next(at for at in range(self.source.links) if at not in receiver.decoders)
         where = self.name + (" (left hand)" if link else "")
         if self.is_recording:
-            return LinkError(f"{where}: holds no glove frames and no rows of numbers as UTF-8 text")
+            return LinkError(f"{where}: {NO_FRAMES}")
         if not receiver.received[link]:
             return LinkError(f"{where}: nothing arrived: check the glove's power and pairing")
         return LinkError(

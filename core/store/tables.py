@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glovebench.core.errors import InputError
+from glovebench.core.errors import NO_FRAMES, InputError
 from glovebench.core.store.files import PathLike, about
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.receiver import Receiver
@@ -50,7 +50,7 @@ def read_log(path: PathLike, options: StreamOptions) -> Log:
         batches.append(receiver.feed([End(0.0)]))
         filled = [batch.frames for batch in batches if len(batch.frames)]
         if not filled:
-            raise InputError("holds no glove frames and no rows of numbers as UTF-8 text")
+            raise InputError(NO_FRAMES)
     frames = Frames.concatenate(filled)
     hand = receiver.tracks[0].hand
     readings = [each for batch in batches for each in batch.readings if each.hand == hand]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glovebench.core.errors import InputError, PortBusyError
+from glovebench.core.errors import NO_FRAMES, InputError, PortBusyError
 from glovebench.core.inspect.finding import Finding
 from glovebench.core.inspect.observation import Observation
 from glovebench.core.inspect.signals import ADC_TOPS, rails
@@ -166,7 +166,7 @@ def _findings(glove: Glove, events: list[Event]) -> Examination:
             findings += link.byte_faults(where, traces[0], data, skipped)
             findings += link.timing_faults(where, traces[0], skipped, downs, until_s)
         elif glove.is_recording and data and not link.is_misread(data) and not glove.source.now_s:
-            raise InputError(f"{glove.name}: holds no glove frames and no rows of numbers")
+            raise InputError(f"{glove.name}: {NO_FRAMES}")
         elif not downs and number not in _decodable(glove, events):
             findings += link.undecodable(where, data)
     for trace in seen.traces:

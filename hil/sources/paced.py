@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections import deque
 
-from glovebench.core.errors import LinkError
+from glovebench.core.errors import NO_FRAMES, LinkError
 from glovebench.core.stream.receiver import Receiver
 from glovebench.core.stream.source import Chunk, End, Event, Source, Truth
 from glovebench.core.wire.identify import StreamOptions
@@ -51,7 +51,7 @@ class Retimed:
         self._exhausted = isinstance(events[-1], End)
         readings = self._receiver.feed(events).readings
         if self._exhausted and not self._receiver.tracks:
-            raise LinkError("the file holds no glove frames and no rows of numbers as UTF-8 text")
+            raise LinkError(f"the file {NO_FRAMES}")
         for link, untimed in enumerate(self._untimed):
             cuts = sorted(
                 cut
