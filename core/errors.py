@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
+NOTHING_ARRIVED = "nothing arrived: check the glove's power and pairing"
 NO_FRAMES = "holds no glove frames and no rows of numbers as UTF-8 text"
 
 

@@ -9,20 +9,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from types import TracebackType
 
-from glovebench.core.errors import NO_FRAMES, InputError, LinkError
+from glovebench.core.errors import NO_FRAMES, NOTHING_ARRIVED, InputError, LinkError
 from glovebench.core.inspect.observation import Observation
 from glovebench.core.recognise.contract import Recogniser, Word
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.layout import Layout
 from glovebench.core.stream.receiver import Batch, Receiver
-from glovebench.core.stream.source import Driven, End, Event, Sent, Source, Truth
+from glovebench.core.stream.source import LISTEN_ON_S, Driven, End, Event, Sent, Source, Truth
 from glovebench.core.wire.identify import StreamOptions
 
 Traffic = Sequence[Event | Sent]
 
 _READ_S = 20.0
 _FIRST_FRAME_S = 10.0  # a board that resets when its port opens is silent for up to 3 s
-_SETTLE_S = 1.0
 _READING_S = 2.0  # for a wearer to take in a prompt
 
 
@@ -90,7 +89,7 @@ class Glove:
     def hold(self, pose: str, seconds: float = 1.0, text: str = "") -> None:
         """Have a still pose held, such as `rest`. `text` words it for a real wearer."""
         text = text or f"Hold for {seconds:g} s: {pose}"
-        self._ask(lambda wearer: wearer.hold(pose, seconds), text, seconds + _SETTLE_S)
+        self._ask(lambda wearer: wearer.hold(pose, seconds), text, seconds + LISTEN_ON_S)
 
     def truth(self) -> Truth:
         """What was really signed, if the source is simulated or was recorded from one."""
@@ -100,13 +99,13 @@ class Glove:
         source = self.source
         if isinstance(source, Driven):
             drive(source)
-            self._due_s = source.busy_until_s + _SETTLE_S
+            self._due_s = source.busy_until_s + LISTEN_ON_S
         elif not self.is_recording:
             # Nobody should sign to a board that is still starting.
             while not (
                 self._unread or any(self.receiver.received) or source.now_s > _FIRST_FRAME_S
             ):
-                self._unread = source.read(source.now_s + _SETTLE_S)
+                self._unread = source.read(source.now_s + LISTEN_ON_S)
             self.prompt(text)
             self._due_s = max(self._due_s or 0.0, source.now_s + _READING_S) + seconds
 
@@ -146,7 +145,7 @@ class Glove:
     def _asked_until_s(self) -> float:
         due_s, self._due_s = self._due_s, None
         if isinstance(source := self.source, Driven) and not source.improvises and due_s is None:
-            resting_s = max(source.busy_until_s, source.now_s) + _SETTLE_S
+            resting_s = max(source.busy_until_s, source.now_s) + LISTEN_ON_S
             due_s = resting_s if self.seconds == math.inf else None
         if self._recorded_listens_s:
             due_s = self._recorded_listens_s.popleft()
@@ -223,7 +222,7 @@ class Glove:
         if self.is_recording:
             return LinkError(f"{where}: {NO_FRAMES}")
         if not receiver.received[link]:
-            return LinkError(f"{where}: nothing arrived: check the glove's power and pairing")
+            return LinkError(f"{where}: {NOTHING_ARRIVED}")
         return LinkError(
             f"{where}: none of {receiver.received[link]} bytes made a frame: "
             "check --baud, or run glovebench doctor"

@@ -9,7 +9,7 @@ import numpy as np
 
 from glovebench.core.stream.faults import FaultKind
 from glovebench.core.stream.layout import Layout
-from glovebench.sim.faults import Fault, analog_columns
+from glovebench.sim.faults import Fault
 from glovebench.sim.randomness import Noise
 
 HAND_LAG_S = 0.15
@@ -71,7 +71,7 @@ def _spoil_hand(values: np.ndarray, layout: Layout, low: np.ndarray, fault: Faul
     def on_hand(columns: list[int]) -> list[int]:
         return [at for at in columns if fault.target in ("", layout.channels[at].hand)]
 
-    analog, imu = on_hand(analog_columns(layout)), on_hand(layout.of_kind("accel", "gyro"))
+    analog, imu = on_hand(layout.analog_columns()), on_hand(layout.of_kind("accel", "gyro"))
     match fault.kind:
         case FaultKind.IMU_ASLEEP:
             values[:, imu] = 0

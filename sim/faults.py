@@ -66,11 +66,6 @@ def parse_fault(text: str) -> Fault:
     )
 
 
-def analog_columns(layout: Layout) -> list[int]:
-    """The channels that pass through the MUX. Unknown kinds count when there are no others."""
-    return layout.of_kind("flex", "hall") or layout.of_kind("other")
-
-
 def aimed(fault: Fault, layout: Layout) -> Fault:
     """The fault with its target checked against `layout` and spelt out in full."""
     hands = [hand for hand in HANDS if len(layout.of_hand(hand))]
@@ -89,7 +84,7 @@ def aimed(fault: Fault, layout: Layout) -> Fault:
         return fault
     names = list(layout.names)
     if fault.kind.target != "channel":
-        names = [names[column] for column in analog_columns(layout)]
+        names = [names[column] for column in layout.analog_columns()]
     count = 2 if fault.kind.target == "analog pair" else 1
     if len(names) < count:
         raise InputError(f"this glove has too few analog channels for the fault {fault.kind}")

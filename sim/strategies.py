@@ -11,13 +11,12 @@ from hypothesis import strategies as st
 from glovebench.core.stream.faults import FaultKind
 from glovebench.core.stream.frames import Frames
 from glovebench.core.stream.receiver import Receiver
-from glovebench.core.stream.source import End, Span
+from glovebench.core.stream.source import LISTEN_ON_S, End, Span
 from glovebench.sim.faults import Fault
 from glovebench.sim.glove import VirtualGlove
 from glovebench.sim.scenario import load_scenario
 
 _TEXT_ONLY = (FaultKind.BAD_NUMBERS, FaultKind.UNSIGNED_VALUES)
-_SETTLE_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Case:
         glove = VirtualGlove(load_scenario(self.scenario, keys), self.seed)
         for words in self.sentences:
             glove.sign(*words)
-        until_s = glove.busy_until_s + _SETTLE_S if self.sentences else 10.0
+        until_s = glove.busy_until_s + LISTEN_ON_S if self.sentences else 10.0
         frames = Receiver(glove.links).feed([*glove.read(until_s), End(until_s)]).frames
         return frames, glove.truth().words
 

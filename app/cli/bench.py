@@ -24,7 +24,7 @@ from glovebench.app.cli.options import (
 )
 from glovebench.app.cli.output import emit, say, stopping_on_signal, table
 from glovebench.app.cli.report import ReportFlags
-from glovebench.core.errors import InputError, LinkError
+from glovebench.core.errors import NOTHING_ARRIVED, InputError, LinkError
 
 
 def record(source: Source, output: Output, flags: StreamFlags, force: Force = False) -> None:
@@ -44,7 +44,7 @@ def record(source: Source, output: Output, flags: StreamFlags, force: Force = Fa
         reads = glove.undecoded(math.inf if flags.seconds is None else flags.seconds)
         size = sum(len(getattr(event, "data", b"")) for events in reads for event in events)
     if not size:
-        raise LinkError(f"{source}: nothing arrived: check the glove's power and pairing")
+        raise LinkError(f"{source}: {NOTHING_ARRIVED}")
     say(f"{output}: {size} bytes in {glove.source.now_s:.1f} s")
 
 

@@ -61,18 +61,13 @@ class LandmarkModel:
     def tensors(self) -> Mapping[str, np.ndarray]:
         named: dict[str, np.ndarray] = {}
         for name, network in zip((*_VIEWS, "actions"), (*self.shapes, self.actions), strict=True):
-            for part, layers in vars(network).items() if network else ():
-                named |= {f"{name}.{part}.{depth}": layer for depth, layer in enumerate(layers)}
+            named |= network.tensors(f"{name}.") if network else {}
         return named
 
     @classmethod
     def restore(cls, labels: Sequence[str], tensors: Mapping[str, np.ndarray]) -> LandmarkModel:
         def network(name: str) -> Network:
-            depths = range(sum(key.startswith(f"{name}.weights.") for key in tensors))
-            return Network(
-                tuple(tensors[f"{name}.weights.{depth}"] for depth in depths),
-                tuple(tensors[f"{name}.biases.{depth}"] for depth in depths),
-            )
+            return Network.restore(tensors, f"{name}.")
 
         try:
             actions = network("actions") if "actions.weights.0" in tensors else None

@@ -87,17 +87,13 @@ class DefaultEngine:
         if isinstance(network, TemporalNetwork):
             named |= pack(network.layers, "tcn")
         else:
-            parts |= {name: dict(enumerate(layers)) for name, layers in vars(network).items()}
+            named |= network.tensors()
         for part, values in parts.items():
             named |= {f"{part}.{name}": value for name, value in values.items()}
         return {name: np.asarray(value) for name, value in named.items()}
 
     @classmethod
     def restore(cls, tensors: Tensors) -> DefaultEngine:
-        def layers(part: str) -> tuple[np.ndarray, ...]:
-            count = sum(name.startswith(f"{part}.") for name in tensors)
-            return tuple(tensors[f"{part}.{depth}"] for depth in range(count))
-
         classifiers = tuple(
             KernelRidge(*(tensors[f"{part}.{field.name}"] for field in fields(KernelRidge)))
             for part in ("classifier0", "classifier1")
@@ -106,7 +102,7 @@ class DefaultEngine:
         windows = Windows(int(tensors["windows.stride"]), tensors["windows.edges"])
         phases, steps, *rest = (tensors[f"grammar.{f.name}"].tolist() for f in fields(Grammar))
         grammar = Grammar(phases, tuple(steps), *rest)
-        network: Network | TemporalNetwork = Network(layers("weights"), layers("biases"))
+        network: Network | TemporalNetwork = Network.restore(tensors)
         if "tcn.ops" in tensors:
             network = TemporalNetwork(unpack(tensors, "tcn"))
         return cls(

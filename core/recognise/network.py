@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
@@ -33,6 +33,21 @@ class Network:
 
     weights: tuple[np.ndarray, ...]
     biases: tuple[np.ndarray, ...]
+
+    def tensors(self, prefix: str = "") -> dict[str, np.ndarray]:
+        return {
+            f"{prefix}{part}.{depth}": layer
+            for part, layers in vars(self).items()
+            for depth, layer in enumerate(layers)
+        }
+
+    @classmethod
+    def restore(cls, tensors: Mapping[str, np.ndarray], prefix: str = "") -> Network:
+        depths = range(sum(name.startswith(f"{prefix}weights.") for name in tensors))
+        return cls(
+            tuple(tensors[f"{prefix}weights.{depth}"] for depth in depths),
+            tuple(tensors[f"{prefix}biases.{depth}"] for depth in depths),
+        )
 
     def activations(self, inputs: np.ndarray) -> list[np.ndarray]:
         """The inputs, then the output of each layer."""

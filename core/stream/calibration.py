@@ -68,7 +68,7 @@ def measure_ranges(layout: Layout, pieces: Sequence[np.ndarray]) -> tuple[Calibr
     Inertial channels read the same on every hand, so only flex and hall channels are measured,
     or those of unknown kind if there are none.
     """
-    columns = layout.of_kind("flex", "hall") or layout.of_kind("other")
+    columns = layout.analog_columns()
     values = np.concatenate([piece[:, columns] for piece in pieces])
     travel = {
         layout.channels[column]: _travel(readings[np.isfinite(readings)])

@@ -113,6 +113,10 @@ class Layout:
     def of_kind(self, *kinds: Kind) -> list[int]:
         return [column for column, channel in enumerate(self.channels) if channel.kind in kinds]
 
+    def analog_columns(self) -> list[int]:
+        """The channels that pass through an ADC. Unknown kinds count when there are no others."""
+        return self.of_kind("flex", "hall") or self.of_kind("other")
+
     def of_hand(self, hand: Hand | None) -> Layout:
         return Layout(tuple(channel for channel in self.channels if channel.hand == hand))
 

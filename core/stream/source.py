@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
+# How long to listen on after a wearer has finished, for the last frames and words to come out.
+LISTEN_ON_S = 1.0
+
 
 class Chunk(NamedTuple):
     """Bytes from `link` (0, or 1 for a second glove). A plain file has NaN for arrival times."""

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
-from glovebench.core.errors import InputError, LinkError
+from glovebench.core.errors import NOTHING_ARRIVED, InputError, LinkError
 from glovebench.core.inspect.finding import Finding
 from glovebench.core.inspect.observation import Observation
 from glovebench.core.stream.source import End, Event, bytes_of
@@ -37,7 +37,7 @@ def conform(glove: Glove, listen_s: float | None = None, baud: int | None = None
         events = glove.collect(listen_s or (math.inf if glove.is_recording else LISTEN_S))
         links = [Tapped.of(events, link) for link in range(glove.source.links)]
         if not is_simulated(glove.name) and not all(link.data for link in links):
-            raise LinkError(f"{glove.name}: nothing arrived: check the glove's power and pairing")
+            raise LinkError(f"{glove.name}: {NOTHING_ARRIVED}")
         if glove.receiver.options.description and not any(len(link.frames) for link in links):
             checks = TEXT_CHECKS
             findings += _text(glove, events, links, baud)
@@ -46,9 +46,7 @@ def conform(glove: Glove, listen_s: float | None = None, baud: int | None = None
                 findings.append(finding)
     except FirmwareCrashError as crash:
         first, *others = checks[len(findings) :]
-        findings.append(
-            Finding(first.code, "fail", str(crash), first.expected, number=first.number)
-        )
+        findings.append(first.failed(str(crash)))
         findings += [check.skipped("the firmware crashed") for check in others]
     return findings
 
@@ -140,10 +138,7 @@ def _text(
         if not (lines := lines_of([each for each in events if not isinstance(each, End)])):
             raise InputError("no lines of numbers came")
     except InputError as misfit:
-        first, evidence = text.CHECKS[0], links[0].data[-100:]
-        failure = Finding(
-            first.code, "fail", str(misfit), first.expected, "", "", evidence, first.number
-        )
+        failure = text.CHECKS[0].failed(str(misfit), links[0].data[-100:])
         return [
             failure,
             *(each.skipped("the lines do not fit the layout") for each in TEXT_CHECKS[1:]),

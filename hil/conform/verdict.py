@@ -36,6 +36,9 @@ class Check(Generic[Subject]):
     def skipped(self, reason: str) -> Finding:
         return Finding(self.code, "skip", reason, self.expected, number=self.number)
 
+    def failed(self, seen: str, evidence: bytes = b"", channel: str = "") -> Finding:
+        return Finding(self.code, "fail", seen, self.expected, channel, "", evidence, self.number)
+
     def run(self, subjects: Iterable[tuple[str, Subject]]) -> Finding:
         """On each named hand or link. It passes only if it does so on all of them."""
         seen, reasons = [], []
@@ -45,17 +48,7 @@ class Check(Generic[Subject]):
             except Untestable as reason:
                 reasons.append(str(reason))
             except Breach as breach:
-                channel = breach.channel or name
-                return Finding(
-                    self.code,
-                    "fail",
-                    str(breach),
-                    self.expected,
-                    channel,
-                    "",
-                    breach.evidence,
-                    self.number,
-                )
+                return self.failed(str(breach), breach.evidence, breach.channel or name)
         if reasons or not seen:
             return self.skipped(reasons[0] if reasons else "no frame was intact")
         return Finding(self.code, "pass", seen[0], self.expected, number=self.number)

@@ -90,7 +90,7 @@ def _spike_fault(name: str, rows: np.ndarray) -> Iterator[Finding]:
 def _analog_faults(frames: Frames, hand: Hand | None) -> Iterator[Finding]:
     """Only raw counts have known rails and a known scale, so only those are judged."""
     layout = frames.layout
-    columns = layout.of_kind("flex", "hall") or layout.of_kind("other")
+    columns = layout.analog_columns()
     limits = {at: rails(layout.channels[at], frames.values[:, at]) for at in columns}
     columns = [at for at in columns if limits[at] != (None, None)]
     values = frames.values[:, columns].astype(float)

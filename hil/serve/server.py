@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 
 from glovebench.core.errors import InputError
-from glovebench.core.stream.source import Chunk, End, Source
+from glovebench.core.stream.source import End, Source, bytes_of
 from glovebench.hil.serve.outlet import Outlet, TcpOutlet
 from glovebench.hil.sources.paced import Paced
 
@@ -61,8 +61,7 @@ def _play(source: Paced, outlets: list[Outlet], seconds: float) -> None:
                 source.write(link, command)
         events = source.read(min(seconds, source.now_s + _LONGEST_READ_S), _TICK_S)
         for link, outlet in enumerate(outlets):
-            own = [each.data for each in events if isinstance(each, Chunk) and each.link == link]
-            if own:
-                outlet.send(b"".join(own))
+            if data := bytes_of(events, link):
+                outlet.send(data)
         if events and isinstance(events[-1], End):
             return

@@ -10,14 +10,13 @@ from urllib.parse import unquote
 from glovebench.core.errors import InputError, unknown
 from glovebench.core.recognise.dataset import Dataset
 from glovebench.core.store.dataset import load_dataset
-from glovebench.core.stream.source import End, Event, Source
+from glovebench.core.stream.source import LISTEN_ON_S, End, Event, Source
 from glovebench.core.wire.identify import StreamOptions
 from glovebench.sim.glove import VirtualGlove
 from glovebench.sim.scenario import Scenario, load_scenario
 
 _KEYS = ("seed", "scenario", "fault", "dataset", "rate", "only", "exclude", "words", "spell")
 AVR_KEYS = ("elf", "left_elf", "board", "mhz")
-_SETTLE_S = 1.0
 
 
 @dataclass
@@ -90,7 +89,7 @@ class Scripted:
         self.links = glove.links
         self.write, self.close, self.truth = glove.write, glove.close, glove.truth
         self._glove = glove
-        self._end_s = glove.busy_until_s + _SETTLE_S
+        self._end_s = glove.busy_until_s + LISTEN_ON_S
 
     @property
     def now_s(self) -> float:

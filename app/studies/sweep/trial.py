@@ -16,7 +16,7 @@ from glovebench.core.recognise.model import Model
 from glovebench.core.score.words import word_errors
 from glovebench.core.stream.layout import Layout
 from glovebench.core.stream.receiver import Receiver
-from glovebench.core.stream.source import End
+from glovebench.core.stream.source import LISTEN_ON_S, End
 from glovebench.core.wire.identify import StreamOptions
 from glovebench.hil.builtin import STARTER_SIGNERS, code_digest
 from glovebench.hil.listen import random_sentences
@@ -25,7 +25,6 @@ from glovebench.sim.scenario import Scenario
 from glovebench.sim.study import simulate_dataset
 
 WITHOUT, NOTHING = "without", "nothing"
-_SETTLE_S = 1.0
 
 # The settings of one point of a sweep, as (key, value) pairs of text.
 Point = tuple[tuple[str, str], ...]
@@ -125,7 +124,7 @@ def _score(job: Job, model: Model, scenario: Scenario, seed: int) -> tuple[int, 
         for sentence in sentences[first : first + 10]:
             glove.sign(*sentence)
             signed += sentence
-        events = glove.read(glove.busy_until_s + _SETTLE_S)
+        events = glove.read(glove.busy_until_s + LISTEN_ON_S)
         events += [End(glove.now_s)] * (first + 10 >= len(sentences))
         frames = receiver.feed(events).frames
         # Text that a poor link has mangled from the start can pass for another glove's.
