@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -124,6 +124,9 @@ class BinaryDecoder:
     @property
     def buffered(self) -> int:
         return len(self._tail)
+
+    def feed_messages(self, messages: Sequence[bytes]) -> Decoded:
+        return self.feed(b"".join(messages))
 
     def feed(self, data: bytes) -> Decoded:
         buffer = self._tail + data

@@ -11,6 +11,7 @@ import numpy as np
 from glovebench.core.data import Hand, Layout
 from glovebench.core.formats.protocol import Hello
 
+_FEW_READINGS = 16  # for which NumPy costs more to wake than it saves
 _LATE_NS = 500_000_000  # a restart takes longer than this
 
 
@@ -41,6 +42,14 @@ class Samples:
             name: each[rows] for name, each in vars(self).items() if isinstance(each, np.ndarray)
         }
         return replace(self, **columns, notes={r: each[rows] for r, each in self.notes.items()})
+
+
+def counted_ns(first: int, count: int, rate_hz: float) -> np.ndarray:
+    """The times of `count` readings that have none, from the one numbered `first`."""
+    period_ns = 1e9 / rate_hz
+    if count <= _FEW_READINGS:
+        return np.array([round(row * period_ns) for row in range(first, first + count)], np.int64)
+    return np.rint(np.arange(first, first + count) * period_ns).astype(np.int64)
 
 
 def not_late(device_ns: np.ndarray, newest_ns: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -117,6 +126,9 @@ class Decoder(Protocol):
     def buffered(self) -> int: ...
 
     def feed(self, data: bytes) -> Decoded: ...
+
+    def feed_messages(self, messages: Sequence[bytes]) -> Decoded:
+        """As they arrived. On a link of messages, their boundaries may end records."""
 
     def cut(self, whole: bool) -> Decoded:
         """The bytes stop here. `whole` says that they were not torn off, as at a file's end."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from glovebench.core.data import Chunk, Event
 from glovebench.core.data.layout import DEFAULT_RATE_HZ
-from glovebench.core.formats.contract import Decoded, Decoder
+from glovebench.core.formats.contract import Decoder
 from glovebench.core.formats.lines.decoder import TextDecoder
 from glovebench.core.formats.messages import likeliest_ends, record_ends
 from glovebench.core.formats.packed import PackedDecoder
@@ -19,13 +19,6 @@ from glovebench.core.stream.pace import rate_by_arrivals
 Held = TypeVar("Held", Chunk, Event)
 _MEASURED_BYTES = 1 << 19  # more than any glove sends while its rate is measured
 _SILENCE_S, _MESSAGE_SILENCE_S = 1.0, 0.4  # a lost datagram is never late, as a port's bytes are
-
-
-def fed(decoder: Decoder, chunks: Sequence[Chunk]) -> Decoded:
-    pieces = [each.data for each in chunks]
-    if isinstance(decoder, TextDecoder | PackedDecoder):
-        return decoder.feed_messages(pieces)
-    return decoder.feed(b"".join(pieces))
 
 
 class Opening:
@@ -110,7 +103,8 @@ def _arrivals(decoder: TextDecoder | PackedDecoder, chunks: Sequence[Chunk]) -> 
     """When each of the first sender's rows came. One that is known to be lost comes with the
     next."""
     sender = next(iter(decoder.layouts))
-    own = [each for each in fed(deepcopy(decoder), chunks).samples if each.hand == sender]
+    decoded = deepcopy(decoder).feed_messages([each.data for each in chunks])
+    own = [each for each in decoded.samples if each.hand == sender]
     ends = [
         np.repeat(each.end, 1 if each.lost is None else each.lost.clip(0, 99) + 1) for each in own
     ]

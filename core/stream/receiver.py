@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from glovebench.core.data import (
 )
 from glovebench.core.data.spec import Rewiring
 from glovebench.core.errors import InputError, LinkError
-from glovebench.core.formats.contract import Decoded, Decoder, Samples
+from glovebench.core.formats.contract import Decoder, Samples
 from glovebench.core.formats.lines.sniff import unexplained
 from glovebench.core.formats.packing import FrameShape
 from glovebench.core.formats.table import StreamOptions
@@ -29,12 +28,13 @@ from glovebench.core.stream.align import Aligner, Stamps
 from glovebench.core.stream.batch import Batch, Reading
 from glovebench.core.stream.clock import UNKNOWN_NS, Timeline
 from glovebench.core.stream.join import HandJoiner, Timed
-from glovebench.core.stream.opening import Opening, fed, without_first
+from glovebench.core.stream.opening import Opening, without_first
 
 _MAX_HELD_BYTES = 1 << 22  # while one of two links has shown no format
 _WAIT_FOR_HAND_S = 0.4  # longer than a radio's usual stall, and within the latency limit
 _QUIET_S = 3.0  # after which no more rows are awaited to measure a rate by
 _NOTHING = Layout(())
+_STOPS = LinkDown, End
 
 
 @dataclass(eq=False)
@@ -60,9 +60,10 @@ class Receiver:
         self.options = options or StreamOptions()
         self._held: list[Event] = []
         self._openings = [Opening(link in self.options.messages) for link in range(links)]
-        self._decoded = [0] * links
+        self._track_of: dict[tuple[int, Hand | None], Track] = {}
         self._chunks = 0
-        self._last_chunk = [(UNKNOWN_NS, 0)] * links
+        # Of each link's last chunk: its end, arrival and number.
+        self._marks = [([0], [UNKNOWN_NS], [0]) for _ in range(links)]
         self._live = False
         self._pair: tuple[Aligner, HandJoiner] | None = None
 
@@ -113,7 +114,7 @@ class Receiver:
         pieces = []
         first = 0
         for at, event in enumerate(events):
-            if isinstance(event, LinkDown | End):
+            if isinstance(event, _STOPS):
                 pieces.append(self._decode(batch, events[first:at], event))
                 first = at + 1
         if first < len(events):
@@ -174,6 +175,7 @@ class Receiver:
             timeline = Timeline(decoder.has_clock, decoder.rate_hz, self._openings[link].silence_s)
             self.tracks.append(Track(link, sender, hand, layout, rewiring, timeline))
         self.tracks.sort(key=lambda track: track.hand == "left")
+        self._track_of = {(track.link, track.sender): track for track in self.tracks}
         self.layout = self.tracks[0].layout
         if len(self.tracks) == 2:
             right, left = self.tracks
@@ -189,89 +191,82 @@ class Receiver:
 
     def _decode(self, batch: Batch, events: Sequence[Event], stop: LinkDown | End | None) -> Frames:
         """Decode events that hold no disconnect, and then act on the one that follows them."""
-        numbered = [
-            (number, event)
-            for number, event in enumerate(events, self._chunks)
-            if isinstance(event, Chunk)
-        ]
+        first = len(batch.readings)
+        stamps: list[Stamps] = []
+        for link in self.decoders:
+            is_cut = stop is not None and (isinstance(stop, End) or stop.link == link)
+            stamps += self._decode_link(batch, link, events, is_cut)
         self._chunks += len(events)
-        timed: dict[Track, list[tuple[Stamps, np.ndarray]]] = {track: [] for track in self.tracks}
-        for link, decoder in self.decoders.items():
-            own = [each for each in numbered if each[1].link == link]
-            decoded = [fed(decoder, [chunk for _, chunk in own])] if own else []
-            is_cut = isinstance(stop, End) or (stop is not None and stop.link == link)
-            if is_cut:
-                decoded.append(decoder.cut(whole=not self._live))
-            self._note(batch, link, own, decoded, timed)
-            for track in self.tracks:
-                if is_cut and track.link == link:
-                    track.timeline.interrupt()
-        stamps, values = zip(
-            *(_gathered(timed[each], each.layout) for each in self.tracks), strict=True
-        )
-        leader = Frames(self.tracks[0].layout, stamps[0].time_ns / 1e9, values[0], stamps[0].breaks)
+        readings = batch.readings[first:]
         if not self._pair:
-            return leader
+            return Frames.concatenate([each.frames for each in readings] or [self._no_frames])
+        (leader, right), (follower, left) = (
+            _gathered(track, readings, stamps) for track in self.tracks
+        )
         aligner, joiner = self._pair
-        time_ns, usable = aligner.left_times(*stamps)
-        follower = Frames(self.tracks[1].layout, time_ns / 1e9, values[1], stamps[1].breaks)
+        time_ns, usable = aligner.left_times(right, left)
+        follower = replace(follower, time_s=time_ns / 1e9)
         return joiner.feed(
-            Timed(leader, stamps[0].order),
-            Timed(follower[usable], stamps[1].order[usable]),
+            Timed(leader, right.order),
+            Timed(follower[usable], left.order[usable]),
             final=isinstance(stop, End),
         )
 
-    def _note(
-        self,
-        batch: Batch,
-        link: int,
-        chunks: Sequence[tuple[int, Chunk]],
-        decoded: Sequence[Decoded],
-        timed: dict[Track, list[tuple[Stamps, np.ndarray]]],
-    ) -> None:
-        """Give what one link's chunks held its arrival times, and file it by track."""
-        last_arrival_ns, last_number = self._last_chunk[link]
-        ends = np.array(
-            [*accumulate((len(c.data) for _, c in chunks), initial=self._decoded[link])]
-        )
-        numbers = [last_number, *(number for number, _ in chunks)]
-        arrival_ns = np.array(
-            [last_arrival_ns]
-            + [round(chunk.arrival_s * 1e9) if self._live else UNKNOWN_NS for _, chunk in chunks]
-        )
-        self._decoded[link] = int(ends[-1])
-        self._last_chunk[link] = int(arrival_ns[-1]), int(numbers[-1])
-        shift = self._openings[link].passed_over
+    def _decode_link(
+        self, batch: Batch, link: int, events: Sequence[Event], is_cut: bool
+    ) -> list[Stamps]:
+        """Add what one link's chunks held to `batch`. With two hands, each reading's stamps."""
+        decoder, pieces = self.decoders[link], []
+        ends, arrivals_ns, numbers = self._marks[link]
+        for number, event in enumerate(events, self._chunks):
+            if isinstance(event, Chunk) and event.link == link:
+                pieces.append(event.data)
+                ends.append(ends[-1] + len(event.data))
+                arrivals_ns.append(round(event.arrival_s * 1e9) if self._live else UNKNOWN_NS)
+                numbers.append(number)
+        self._marks[link] = ends[-1:], arrivals_ns[-1:], numbers[-1:]
+        decoded = [decoder.feed_messages(pieces)] if pieces else []
+        if is_cut:
+            decoded.append(decoder.cut(whole=not self._live))
+        shift, stamps = self._openings[link].passed_over, []
         for part in decoded:
-            batch.skipped += [
-                (link, s._replace(start=s.start + shift, end=s.end + shift)) for s in part.skipped
-            ]
-            batch.hellos += [(link, end + shift, hello) for end, hello in part.hellos]
+            for each in part.skipped:
+                moved = each._replace(start=each.start + shift, end=each.end + shift)
+                batch.skipped.append((link, moved))
+            for end, hello in part.hellos:
+                batch.hellos.append((link, end + shift, hello))
             for samples in part.samples:
-                for track in self.tracks:
-                    if (track.link, track.sender) == (link, samples.hand):
-                        chunk = ends.searchsorted(samples.end)
-                        order = samples.end if len(self.decoders) == 1 else np.array(numbers)[chunk]
-                        shifted = replace(samples, end=samples.end + shift) if shift else samples
-                        timed[track].append(
-                            self._stamp(batch, track, shifted, arrival_ns[chunk], order)
-                        )
+                if track := self._track_of.get((link, samples.hand)):
+                    arrived_ns = _of_chunks(arrivals_ns, ends, samples.end)
+                    shifted = replace(samples, end=samples.end + shift) if shift else samples
+                    time_ns, reading = self._read(track, shifted, arrived_ns)
+                    batch.readings.append(reading)
+                    if self._pair:
+                        order = samples.end
+                        if len(self.decoders) > 1:
+                            order = _of_chunks(numbers, ends, samples.end)
+                        stamps.append(Stamps(time_ns, arrived_ns, order, reading.frames.breaks))
+        for track in self.tracks if is_cut else ():
+            if track.link == link:
+                track.timeline.interrupt()
+        return stamps
 
-    def _stamp(
-        self,
-        batch: Batch,
-        track: Track,
-        samples: Samples,
-        arrival_ns: np.ndarray,
-        order: np.ndarray,
-    ) -> tuple[Stamps, np.ndarray]:
+    def _read(
+        self, track: Track, samples: Samples, arrival_ns: np.ndarray
+    ) -> tuple[np.ndarray, Reading]:
         time_ns, breaks = track.timeline.advance(samples.device_ns, samples.restarts, arrival_ns)
         values = track.rewiring(samples.values) if track.rewiring else samples.values
         frames = Frames(track.layout, time_ns / 1e9, values, breaks)
         arrival_s = arrival_ns / 1e9 if self._live else samples.notes.get("arrival")
         arrival_s = np.full(len(samples), np.nan) if arrival_s is None else arrival_s
-        batch.readings.append(Reading(track.link, track.hand, frames, arrival_s, samples))
-        return Stamps(time_ns, arrival_ns, order, breaks), values
+        return time_ns, Reading(track.link, track.hand, frames, arrival_s, samples)
+
+
+def _of_chunks(values: list[int], ends: list[int], places: np.ndarray) -> np.ndarray:
+    """The value of the chunk in which each of `places[n]` lies. The first chunk is an old one."""
+    if len(places) == len(ends) - 1 and places.tolist() == ends[1:]:  # a frame to a chunk
+        return np.array(values[1:])
+    return np.array(values)[np.searchsorted(ends, places)]
 
 
 def _only_hand(layout: Layout) -> Hand | None:
@@ -280,12 +275,18 @@ def _only_hand(layout: Layout) -> Hand | None:
 
 
 def _gathered(
-    parts: Sequence[tuple[Stamps, np.ndarray]], layout: Layout
-) -> tuple[Stamps, np.ndarray]:
-    if len(parts) == 1:
-        return parts[0]
+    track: Track, readings: Sequence[Reading], stamps: Sequence[Stamps]
+) -> tuple[Frames, Stamps]:
+    """Those of one track, end to end."""
+    own = [
+        (reading.frames, stamped)
+        for reading, stamped in zip(readings, stamps, strict=True)
+        if (reading.link, reading.samples.hand) == (track.link, track.sender)
+    ]
+    if len(own) == 1:
+        return own[0]
     whole = np.empty(0, np.int64)
-    nothing = Stamps(whole, whole, whole, np.empty(0, bool)), np.empty((0, len(layout)), np.float32)
-    stamps, values = zip(nothing, *parts, strict=True)
-    columns = zip(*(vars(each).values() for each in stamps), strict=True)
-    return Stamps(*map(np.concatenate, columns)), np.concatenate(values)
+    nothing = Frames.empty(track.layout), Stamps(whole, whole, whole, np.empty(0, bool))
+    pieces, parts = zip(nothing, *own, strict=True)
+    columns = zip(*(vars(each).values() for each in parts), strict=True)
+    return Frames.concatenate(pieces), Stamps(*map(np.concatenate, columns))

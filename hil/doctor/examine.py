@@ -178,27 +178,9 @@ def _findings(glove: Glove, events: list[Event]) -> Examination:
             findings += link.byte_faults(where, traces[0], data, skipped)
             findings += link.timing_faults(where, traces[0], skipped, downs, until_s)
         elif not downs and number not in decodable(glove, events):
-            is_file = not glove.connection.has_clock
-            if is_clean_text(data) and not link.has_wrong_high_bits(data):
-                said = unexplained(data) or f"it prints text and no readings: {quoted(data)}"
-                if is_file:
-                    raise InputError(f"{glove.name}: {NO_FRAMES}: {said}")
-                remarks.append(f"The link works, but {said}. No sensor was checked.")
-            elif is_file and data and not (link.is_misread(data) or link.has_wrong_high_bits(data)):
-                raise InputError(f"{glove.name}: {NO_FRAMES}")
-            elif data and options.spec and options.spec.packed:
-                own = [each.data for each in chunks_of(events, number)]
-                findings.append(
-                    found("unknown-format", where, FrameShape(options.spec.packed).misfit(own))
-                )
-            elif not data and number in options.messages:
-                findings.append(
-                    replace(
-                        found(FaultKind.SILENT_PORT, where, nothing_arrived(glove.name)), fix=""
-                    )
-                )
-            else:
-                findings += link.undecodable(where, data, number not in options.messages)
+            said = _without_frames(glove, events, number, where)
+            findings += [each for each in said if isinstance(each, Finding)]
+            remarks += [each for each in said if isinstance(each, str)]
     findings += _rivals(glove, findings, sum(each.kind == "damaged" for _, each in seen.skipped))
     for trace in seen.traces:
         findings += sensor_faults(trace)
@@ -211,6 +193,27 @@ def _findings(glove: Glove, events: list[Event]) -> Examination:
         seen_lag = f"its movements come {1000 * abs(lag_s):.0f} ms after the other hand's"
         findings.append(found(FaultKind.HAND_LAG, "left" if lag_s > 0 else "right", seen_lag))
     return Examination(_once(findings), seen, None, glove.origin, remarks)
+
+
+def _without_frames(
+    glove: Glove, events: list[Event], number: int, where: str
+) -> Sequence[Finding | str]:
+    """Findings, or a remark, on a link whose bytes make no frames."""
+    data, options = bytes_of(events, number), glove.feed.receiver.options
+    is_file = not glove.connection.has_clock
+    if is_clean_text(data) and not link.has_wrong_high_bits(data):
+        said = unexplained(data) or f"it prints text and no readings: {quoted(data)}"
+        if is_file:
+            raise InputError(f"{glove.name}: {NO_FRAMES}: {said}")
+        return [f"The link works, but {said}. No sensor was checked."]
+    if is_file and data and not (link.is_misread(data) or link.has_wrong_high_bits(data)):
+        raise InputError(f"{glove.name}: {NO_FRAMES}")
+    if data and options.spec and options.spec.packed:
+        own = [each.data for each in chunks_of(events, number)]
+        return [found("unknown-format", where, FrameShape(options.spec.packed).misfit(own))]
+    if not data and number in options.messages:
+        return [replace(found(FaultKind.SILENT_PORT, where, nothing_arrived(glove.name)), fix="")]
+    return list(link.undecodable(where, data, number not in options.messages))
 
 
 def _rivals(glove: Glove, findings: Sequence[Finding], damaged: int) -> list[Finding]:

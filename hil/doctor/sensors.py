@@ -1,6 +1,7 @@
 """Faults that show in the readings alone, whatever the wearer does."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -48,7 +49,10 @@ def sensor_faults(trace: Trace) -> Iterator[Finding]:
         count = int(np.isnan(trace.frames.values[:, column]).sum())
         if count > 1 and (trace.is_text or column not in imu):
             unreadable.add(name)
-            yield found(FaultKind.BAD_NUMBERS, name, f"{count} readings are nan, ovf, inf or empty")
+            bad = found(FaultKind.BAD_NUMBERS, name, f"{count} readings are nan, ovf, inf or empty")
+            if count == len(trace.frames):
+                bad = replace(bad, fix=f"if the header names no unused column, {bad.fix}")
+            yield bad
     for hand in dict.fromkeys(channel.hand for channel in layout.channels):
         frames = trace.frames.select(layout.of_hand(hand))
         calm = np.ones(len(frames), bool) if is_quick(trace) else _calm(frames.values)

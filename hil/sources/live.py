@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import queue
 import threading
 import time
@@ -9,6 +10,7 @@ from collections.abc import Callable, Sequence
 
 from glovebench.core.data import Chunk, End, Event, LinkDown, LinkUp
 from glovebench.core.errors import LinkError
+from glovebench.hil.sources.handover import Handover
 from glovebench.hil.transports.table import Transport
 
 _TICK_S = 0.2  # reads return this often, so that silence and Ctrl-C are noticed
@@ -34,15 +36,19 @@ class LiveSource:
         self.baud = self._ports[0].baud
         self.messages = tuple(at for at, each in enumerate(self._ports) if each.has_messages)
         self.rivals: list[str] = []
+        self._told = [0] * self.links  # how many of each port's rivals
         self._start = time.monotonic()
         self._lock = threading.Lock()
         self._due: queue.SimpleQueue[None] = queue.SimpleQueue()  # it wakes the caller
         self._closing, self._has_room = threading.Event(), threading.Event()
         self._events: list[Event] = []
         self._backlog, self._is_due = 0, False
+        self._due_s = math.inf  # when the hold of the waiting events ends
         self._open_links = self.links
         self._unsent = [b""] * self.links
         self._writing = threading.Lock()
+        self._paces = [(0.0, 0.0)] * self.links  # the last arrival, and the usual gap
+        self._handover: Handover | None = None
         self._threads = [
             threading.Thread(target=self._serve, args=(link,), daemon=True)
             for link in range(self.links)
@@ -55,13 +61,17 @@ class LiveSource:
         return time.monotonic() - self._start
 
     def read(self, until_s: float) -> list[Event]:
-        with contextlib.suppress(queue.Empty):
-            self._due.get(bool(self._open_links), max(0.0, min(until_s - self.now_s, _TICK_S)))
+        until_s, handover = min(until_s, self.now_s + _TICK_S), self._handover
+        if handover and not self._is_due:
+            handover.borrow(lambda: self._receive(0, until_s, is_caller=True))
+        if not self._is_due:
+            with contextlib.suppress(queue.Empty):
+                self._due.get(bool(self._open_links), max(0.0, until_s - self.now_s))
         with self._lock:
             events, self._events = self._events, []
             if self._backlog >= _BACKLOG_BYTES:
                 self._has_room.set()
-            self._backlog, self._is_due = 0, False
+            self._backlog, self._is_due, self._due_s = 0, False, math.inf
             if not self._due.empty():  # it came between the wait and the lock
                 self._due.get()
             return events if self._open_links else [*events, End(self.now_s)]
@@ -77,6 +87,8 @@ class LiveSource:
     def close(self) -> None:
         self._closing.set()
         self._has_room.set()
+        if self._handover:
+            self._handover.ring()
         for thread in self._threads:
             thread.join()
 
@@ -101,31 +113,53 @@ class LiveSource:
                 self._wake()
 
     def _drain(self, link: int) -> None:
-        """The caller is woken once no more is expected within the hold of what waits for it."""
-        port, told, last_s, gap_s, wait_s = self._ports[link], 0, 0.0, 0.0, _WAIT_S
-        while not self._closing.is_set():
-            data = port.receive(wait_s)
+        descriptor, self._told[link] = self._ports[link].descriptor, 0
+        if descriptor is None or self.links > 1 or not Handover.IS_POSSIBLE:
+            while self._goes_on():
+                self._receive(link, self.now_s + _WAIT_S)
+            return
+        with contextlib.closing(Handover(descriptor)) as self._handover:
+            while self._goes_on():
+                self._handover.wait(self._due_s - self.now_s)
+                if self._handover.turn.acquire(blocking=False):
+                    try:
+                        self._receive(link, 0.0)
+                    finally:
+                        self._handover.turn.release()
+
+    def _goes_on(self) -> bool:
+        """Once there is room for more."""
+        while self._backlog >= _BACKLOG_BYTES and not self._closing.is_set():
+            self._has_room.wait(_WAIT_S)
+        return not self._closing.is_set()
+
+    def _receive(self, link: int, until_s: float, is_caller: bool = False) -> None:
+        """Until what is held falls due, which is once no more is expected within its hold."""
+        port, (last_s, gap_s) = self._ports[link], self._paces[link]
+        now_s = time.monotonic() - self._start
+        while True:
+            data = port.receive(max(0.0, min(until_s, self._due_s) - now_s))
             with self._lock:
                 now_s = time.monotonic() - self._start
                 if data:
+                    if not self._events:
+                        self._due_s = now_s + _HOLD_S
                     self._events.append(Chunk(link, now_s, data))
                     self._backlog += len(data)
                     gap_s, last_s = gap_s + (min(now_s - last_s, 0.1) - gap_s) / 4, now_s
-                is_full, wait_s = self._backlog >= _BACKLOG_BYTES, _WAIT_S
-                if self._events and not self._is_due:
-                    left_s = self._events[0].arrival_s + _HOLD_S - now_s
-                    if is_full or left_s <= gap_s or not data:
-                        self._wake()
-                    else:
-                        wait_s = left_s
-                if is_full:
+                if is_full := self._backlog >= _BACKLOG_BYTES:
                     self._has_room.clear()
-            while is_full and not (self._closing.is_set() or self._has_room.wait(_WAIT_S)):
-                pass
-            while told < len(port.rivals):
-                self.rivals.append(port.rivals[told])
-                logging.getLogger("glovebench").warning(port.rivals[told])
-                told += 1
+                if is_full or self._due_s - now_s <= gap_s:
+                    self._is_due |= is_caller  # who then needs no waking
+                    self._wake()
+                    break
+            if now_s >= until_s:
+                break
+        self._paces[link] = last_s, gap_s
+        while self._told[link] < len(port.rivals):
+            self.rivals.append(port.rivals[self._told[link]])
+            logging.getLogger("glovebench").warning(self.rivals[-1])
+            self._told[link] += 1
 
     def _reopen(self, link: int) -> bool:
         patience_s = self._ports[link].patience_s if self._patience_s is None else self._patience_s
@@ -142,6 +176,7 @@ class LiveSource:
             self._wake()
 
     def _wake(self) -> None:
+        self._due_s = math.inf
         if not self._is_due:
             self._is_due = True
             self._due.put(None)

@@ -23,6 +23,7 @@ class MessageLink:
 
     baud: int | None = None
     patience_s, has_messages = math.inf, True
+    descriptor: int | None = None
 
     def __init__(self) -> None:
         self.rivals: list[str] = []

@@ -49,6 +49,7 @@ class Link:
             self._waitable = [port.fileno()]
         except io.UnsupportedOperation:  # Windows ports, loop:// and rfc2217://
             self._waitable = []
+        self.descriptor = self._waitable[0] if self._waitable else None
 
     def receive(self, wait_s: float) -> bytes:
         if not self._waitable:

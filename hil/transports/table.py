@@ -19,6 +19,7 @@ class Transport(Protocol):
     baud: int | None  # if it has one that matters
     patience_s: float  # how long it is worth reopening, once lost
     has_messages: bool  # each `receive` gives one, whose end may end a record
+    descriptor: int | None  # a file descriptor that is readable when `receive` has something
     rivals: list[str]  # a line on each other sender or reader that it has noticed
 
     def __init__(self, address: str, baud: int) -> None: ...

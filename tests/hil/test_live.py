@@ -1,11 +1,14 @@
 """Recording and recognising over real links, against `serve` in another process."""
 
 import json
+import os
 import resource
 import signal
 import socket
 import subprocess
+import threading
 import time
+import tty
 import wave
 from dataclasses import replace
 
@@ -156,3 +159,23 @@ def test_a_model_of_takes_without_times_goes_on_counting_rows(model, is_assumed,
     with open_glove("sim://?board.format=csv&board.rate_hz=50&words=ev") as glove:
         glove.listen(replace(model, rate_is_assumed=is_assumed))
         assert glove.feed.receiver.rate_hz == rate_hz
+
+
+def test_arrival_times_hold_whether_the_caller_waits_or_works():
+    master, slave = os.openpty()
+    tty.setraw(slave)
+    source = connect(os.ttyname(slave)).source
+    for is_waiting in True, False, True, False:
+        sent_s = []
+        timer = threading.Timer(
+            0.05, lambda sent_s=sent_s: (sent_s.append(source.now_s), os.write(master, b"1\n"))
+        )
+        timer.start()
+        time.sleep(0 if is_waiting else 0.6)
+        while not (events := source.read(source.now_s + 1)):
+            pass
+        assert [each.data for each in events] == [b"1\n"]
+        assert events[0].arrival_s - sent_s[0] < 0.3
+    source.close()
+    os.close(master)
+    os.close(slave)

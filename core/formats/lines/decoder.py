@@ -1,18 +1,21 @@
 """The decoder of text lines. It serves live links, logs and datasets alike."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
 
 from glovebench.core.data import HANDS, Hand, Layout
-from glovebench.core.formats.contract import Decoded, Samples, Skipped, Tally, not_late
+from glovebench.core.formats.contract import Decoded, Samples, Skipped, Tally, counted_ns, not_late
 from glovebench.core.formats.dialect import HAND_TAGS
 from glovebench.core.formats.lines.columns import Columns
 from glovebench.core.formats.lines.rows import LARGEST, RowParser, Rows, parse_under_headers
 from glovebench.core.formats.lines.sniff import MAX_LINE_BYTES, TableStart
 from glovebench.core.formats.messages import RecordEnds
+
+_FEW_BYTES = 1024  # a live glove's batch, for which NumPy costs more to wake than it saves
 
 
 class TextDecoder:
@@ -90,7 +93,7 @@ class TextDecoder:
         text = (self._tail + data[:last]).decode(errors="replace")
         self._tail = data[last + 1 : last + 2 + MAX_LINE_BYTES]
         text = text.replace("\n", "\v") if newline == b"\r" else text
-        ends = (np.frombuffer(data, np.uint8) == newline[0]).nonzero()[0] + (first_byte + 1)
+        ends = _line_ends(data, newline, first_byte)
         if added:
             ends -= np.searchsorted(added, ends - first_byte, "right")
         return self._decode(text.split(newline.decode()), ends)
@@ -126,9 +129,10 @@ class TextDecoder:
         # The last lines may yet prove to be the start of a record.
         done = len(lines) if is_all else len(lines) + 1 - self.dialect.record_lines
         done = max(done, int(rows.lines[-1]) + 1 if len(rows.lines) else 0)
-        self._held = lines[done:], ends[done:]
+        if self._held[0] or done < len(lines):
+            self._held = lines[done:], ends[done:]
         self._line_start = int(ends[done - 1]) if done else self._line_start
-        for at in (at for at in refused if at < done):
+        for at in refused[: bisect_left(refused, done)]:
             kind, text = self._parser.why_refused(lines[at])
             self.tally.damaged += kind == "damaged"
             self.tally.chatter += kind == "chatter"
@@ -139,7 +143,8 @@ class TextDecoder:
                 self._left_out.setdefault(f"{kind} lines", f"such as {text[:80]!r}")
         if len(rows.lines):
             notes = dict(zip([*self._words, "hand"], rows.words, strict=False))
-            self._emit(decoded, ends[rows.lines], rows.numbers, notes, rows.are_usual)
+            own = ends if len(rows.lines) == len(ends) else ends[rows.lines]
+            self._emit(decoded, own, rows.numbers, notes, rows.are_usual)
         return decoded
 
     def _emit(
@@ -151,7 +156,7 @@ class TextDecoder:
         are_usual: bool,
     ) -> None:
         count = len(self.columns.channels)
-        readings = numbers[:, :count]
+        readings = numbers[:, :count] if self._clocks else numbers
         if not are_usual:
             readings = np.where(np.abs(readings) < LARGEST, readings, np.nan)
         values = readings.astype(np.float32, order="C")
@@ -176,8 +181,7 @@ class TextDecoder:
             # Whole microseconds: a Unix time in a float64 holds no more.
             device_ns = np.rint(np.clip(notes.pop("time"), -4e9, 4e9) * 1e6).astype(np.int64) * 1000
         else:
-            rows = np.arange(self._rows[hand], self._rows[hand] + len(ends))
-            device_ns = np.rint(rows * (1e9 / self.rate_hz)).astype(np.int64)
+            device_ns = counted_ns(self._rows[hand], len(ends), self.rate_hz)
         self._rows[hand] += len(ends)
         if not self.has_clock:
             restarts = np.zeros(len(ends), bool)
@@ -194,6 +198,12 @@ class TextDecoder:
         self.tally.frames += len(ends)
         self.tally.resets += self.has_clock and int(np.count_nonzero(restarts))
         return Samples(hand, values, ends, device_ns, restarts, notes=notes)
+
+
+def _line_ends(data: bytes, newline: bytes, first_byte: int) -> np.ndarray:
+    if len(data) > _FEW_BYTES:
+        return (np.frombuffer(data, np.uint8) == newline[0]).nonzero()[0] + (first_byte + 1)
+    return np.array([first_byte := first_byte + len(each) + 1 for each in data.split(newline)[:-1]])
 
 
 def _looks_torn(table: TableStart, columns: Columns) -> bool:

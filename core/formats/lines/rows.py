@@ -26,6 +26,7 @@ from glovebench.core.formats.lines.sniff import TableStart
 
 LARGEST = 1e19  # above any clock in nanoseconds; keeps sums inside float32 and int64
 _BULK_LINES = 8  # for fewer, NumPy's parser costs more to start than it saves
+_IF_NUMBERS = suppress(ValueError)
 _MARKER = re.compile(
     r"[-#*=<\[\s]*(?:(start|begin)|end|stop)(?:[,;:\t ]+([^,;\t]*))?[-#*=,;>\]\s]*", re.I
 )
@@ -119,10 +120,8 @@ class RowParser:
             bulk = rest._replace(lines=rest.lines + 3)
         if bulk is None and is_usual and (len(lines) > 1 or self.dialect.record_lines > 1):
             bulk = self._by_pattern(lines)
-        if bulk and (good := self._are_readings(bulk.numbers)) is not None:
-            bulk = Rows(bulk.lines[good], bulk.numbers[good], [each[good] for each in bulk.words])
-        elif bulk:
-            bulk = Rows(bulk.lines, bulk.numbers, bulk.words, True)
+        if bulk and not bulk.are_usual:
+            bulk = self._readings(bulk)
         size = self.dialect.record_lines
         if bulk and len(bulk.lines) * size == len(lines):
             return bulk, []
@@ -146,19 +145,16 @@ class RowParser:
         )
         return joined([bulk, rows]) if bulk else rows, [at for at, row in singly if not row]
 
-    def _are_readings(self, numbers: np.ndarray) -> np.ndarray | None:
-        """Which rows need no closer look, or `None` for all."""
-        if (
-            not self._header_numbers
-            and -LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < LARGEST
-        ):
-            return None
-        good = (np.abs(numbers[:, self._clocks]) < LARGEST).all(axis=1) & ~np.isnan(numbers).all(
-            axis=1
-        )
-        return (
-            good & (numbers != self._header_numbers).any(axis=1) if self._header_numbers else good
-        )
+    def _readings(self, rows: Rows) -> Rows:
+        """Those that need no closer look."""
+        numbers, header = rows.numbers, self._header_numbers
+        if not header and -LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < LARGEST:
+            return rows._replace(are_usual=True)
+        good = (np.abs(numbers[:, self._clocks]) < LARGEST).all(axis=1)
+        good &= ~np.isnan(numbers).all(axis=1)
+        if header:
+            good &= (numbers != header).any(axis=1)
+        return Rows(rows.lines[good], numbers[good], [each[good] for each in rows.words])
 
     def _by_numpy(self, lines: list[str]) -> Rows | None:
         separator = self.dialect.separator.strip(" ") or None
@@ -203,11 +199,13 @@ class RowParser:
             return parts[1 if at == self._width else 1 + self._lead + at :: stride]
 
         if len(gaps) <= _BULK_LINES and self._is_decimal and not (self._lead or self._worded):
-            with suppress(ValueError):  # for few rows, a call for each column costs the most
-                starts = range(1, len(parts), stride)
+            with _IF_NUMBERS:  # for few rows, a call for each column costs the most
+                own = [parts[n + at] for n in range(1, len(parts), stride) for at in self._numeric]
                 if "_" not in "".join(parts[1:stride]):
-                    few = [[float(parts[n + at]) for at in self._numeric] for n in starts]
-                    return Rows(ends, np.array(few).reshape(len(gaps), len(self._numeric)), [])
+                    few = list(map(float, own))
+                    are_usual = not self._header_numbers and sum(map(abs, few)) < LARGEST
+                    table = np.array(few).reshape(len(gaps), len(self._numeric))
+                    return Rows(ends, table, [], are_usual)
         numbers, is_read = np.empty((len(gaps), len(self._numeric))), np.ones(len(gaps), bool)
         for column, at in enumerate(self._numeric):
             own = cells(at)
