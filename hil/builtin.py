@@ -72,6 +72,8 @@ def train_on_simulated(words: Sequence[str] | None = None, seed: int = 0) -> Mod
 
 
 def open_model(path: PathLike | None = None) -> Model:
+    if path == "device" and not Path(path).exists():
+        raise InputError("the model device is for run, bench and sweep; in a test, use printed()")
     return _opened(path, "words", train_on_simulated, load_model, save_model)
 
 

@@ -11,6 +11,7 @@ from glovebench.core.origin import Origin
 
 if TYPE_CHECKING:
     from glovebench.core.store.capture import CaptureReader
+    from glovebench.firmware.emulator.glove import Firmware
     from glovebench.sim.glove import VirtualGlove
 
 SourceKind = Literal["live", "recorded", "simulated"]
@@ -50,7 +51,8 @@ class Connection:
     wearer: VirtualGlove | None = None  # one who does as told
     truth: Callable[[], Truth] = Truth
     reopen: Callable[[Sequence[str]], VirtualGlove] | None = None  # afresh, with more keys
-    runs_firmware: bool = False
+    firmware: Firmware | None = None
+    words: tuple[str, ...] = ()  # that its wearer signs, if the user chose them
     capture: CaptureReader | None = None
     messages: tuple[int, ...] = ()  # the links whose chunks are datagrams or the like
     rivals: Sequence[str] = ()  # it grows by a line for each other sender or reader
@@ -69,4 +71,5 @@ class Connection:
             truth=glove.truth,
             messages=glove.messages,
             spec=glove.spec,
+            words=glove.words if glove.plays_takes or glove.scenario.vocabulary != "words" else (),
         )

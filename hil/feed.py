@@ -23,7 +23,8 @@ Traffic = Sequence[Event | Sent]
 Tap = Callable[[Traffic], None]
 
 _READ_S = 20.0  # of virtual time at once: long enough to be cheap, and little memory
-_FIRST_FRAME_S = 10.0  # a board that resets when its port opens is silent for up to 3 s
+_BOOT_S = 3.0  # for which a board that resets when its port opens may be silent
+_FIRST_FRAME_S = 10.0
 
 _SLOW_START_S, _SLOW_LINES = 45.0, 64
 
@@ -42,6 +43,7 @@ class Feed:
         self.receiver = Receiver(self.source.links, options)
         self.seconds = math.inf if seconds is None else seconds
         self.ended = self.stopped = False
+        self.awaits_frames = True
         self.taps: list[Tap] = []
         self._unread: list[Event] = []
         # A plain file has no clock, so it is read ahead and handed out by its frames' own times.
@@ -83,7 +85,8 @@ class Feed:
             while not self.receiver.tracks:
                 probe.feed(events, source.now_s)
                 is_over = self.stopped or any(isinstance(each, End) for each in events)
-                if probe.tracks or is_over or source.now_s > _patience_s(probe):
+                patience_s = _patience_s(probe) if self.awaits_frames else _BOOT_S
+                if probe.tracks or is_over or source.now_s > patience_s:
                     return
                 self._unread += (events := source.read(source.now_s + LISTEN_ON_S))
 
@@ -178,5 +181,8 @@ def _nothing_decoded(connection: Connection, receiver: Receiver) -> LinkError:
     why = NO_FRAMES if connection.is_fixed else why if count else nothing_arrived(connection.name)
     if is_clean_text(head := receiver.head(link)):
         why = f"{NO_FRAMES if connection.is_fixed else 'no readings came'}: it says {quoted(head)}"
+        why += " (see decode --text)"
+    elif connection.firmware and not count:
+        why = f"nothing arrived on its output {connection.firmware.wiring.output}"
     why = receiver.unexplained(link) or why
     return LinkError(f"{connection.name}{' (left hand)' * link}: {why}")

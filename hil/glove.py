@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 
 from glovebench.core.data import Frames, Truth
+from glovebench.core.errors import InputError
 from glovebench.core.formats.table import StreamOptions
 from glovebench.core.inspect.observation import Observation
 from glovebench.core.recognise.contract import Recogniser, Word
@@ -13,6 +14,7 @@ from glovebench.core.stream.calibration import Calibration
 from glovebench.hil.connection import Connection
 from glovebench.hil.feed import Feed
 from glovebench.hil.listener import Listener
+from glovebench.hil.printout import Printout
 from glovebench.hil.watch.notices import Notices
 from glovebench.hil.wearer import Wearer
 
@@ -34,6 +36,8 @@ class Glove:
         self.feed = Feed(connection, options, seconds)
         self.wearer = Wearer(self.feed)
         self.word_s = 2.0
+        self._printout = Printout(self.feed)
+        self._unread_lines: list[str] = []
 
     def __repr__(self) -> str:
         return f"<Glove {self.name!r}: {self.connection.kind}, at {self.feed.now_s:.1f} s>"
@@ -59,6 +63,43 @@ class Glove:
     def hold(self, pose: str, seconds: float = 1.0, text: str = "") -> None:
         """Have a still pose held, such as `rest`. `text` words it for a real wearer."""
         self.wearer.hold(pose, seconds, text)
+
+    def press(self, button: int | str, seconds: float = 0.3) -> None:
+        """Have a button pressed, by its pin or its name in the board file."""
+        self.wearer.press(button, seconds)
+
+    def set_pin(self, pin: int | str, value: float | bool, seconds: float = 1.0) -> None:
+        """Put a level (`True` or `False`) or analog counts on the firmware's pin, for good.
+
+        That comes after what was asked before, and `seconds` pass until the next request.
+        """
+        self.wearer.set_pin(pin, value, seconds)
+
+    def pin(self, pin: int | str) -> bool:
+        """Whether the firmware drives that pin high, once the wearer is done."""
+        parts = self.wearer.parts()
+        self._catch_up()
+        return parts.is_high(pin)
+
+    def printed(self, seconds: float | None = None) -> list[str]:
+        """The lines of text in the next `seconds`, or until the wearer is done."""
+        lines, self._unread_lines = self._unread_lines, []
+        if seconds is not None or not lines or self.wearer.is_busy:
+            lines += (
+                e.text for more in self._printout.lines(self.wearer.done_s(seconds)) for e in more
+            )
+        return lines
+
+    def displayed(self) -> list[str]:
+        """The rows of the firmware's LCD, once the wearer is done."""
+        if not (lcd := self.wearer.parts().lcd):
+            raise InputError(f"{self.name} has no LCD: describe it in a board file")
+        self._catch_up()
+        return list(lcd.rows)
+
+    def _catch_up(self) -> None:
+        if self.wearer.is_busy or not self.feed.now_s:
+            self._unread_lines = self.printed()
 
     def truth(self) -> Truth:
         """What was really signed, if the source is simulated or was recorded from one."""

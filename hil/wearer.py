@@ -1,13 +1,22 @@
 """Whoever wears the glove: asks them for signs, and knows when they will be done."""
 
+from __future__ import annotations
+
 import math
 import sys
 from collections import deque
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from glovebench.core.data import LISTEN_ON_S
+from glovebench.core.errors import InputError
 from glovebench.hil.feed import Feed
 
+if TYPE_CHECKING:
+    from glovebench.firmware.emulator.parts import Parts
+    from glovebench.firmware.processors import Pin
+
+_RELEASED_S = 0.3  # between two presses
 _READING_S = 2.0  # for a wearer to take in a prompt
 
 
@@ -36,6 +45,28 @@ class Wearer:
             self._driven.hold(pose, seconds)
         self._await(text or f"Hold for {seconds:g} s: {pose}", seconds + LISTEN_ON_S)
 
+    def press(self, button: Pin, seconds: float) -> None:
+        if self._driven:
+            self.parts().buttons.press(self._driven.wait(seconds + _RELEASED_S), button, seconds)
+        self._await(f"Press the button {button}", seconds + LISTEN_ON_S)
+
+    def set_pin(self, pin: Pin, value: float | bool, seconds: float) -> None:
+        parts = self.parts()
+        assert self._driven
+        parts.set_pin(self._driven.wait(seconds), pin, value)
+        self._await("", seconds)
+
+    def parts(self) -> Parts:
+        """Around the first hand's processor."""
+        from glovebench.firmware.emulator.board import FirmwareBoard
+
+        if not (self._driven and isinstance(board := self._driven.boards[0], FirmwareBoard)):
+            raise InputError(
+                f"{self._feed.connection.name} has no pins that a test can reach: "
+                "that takes avr:// or native://, without words="
+            )
+        return board.parts
+
     def _await(self, text: str, seconds: float) -> None:
         if self._driven:
             self._due_s = self._driven.busy_until_s + LISTEN_ON_S
@@ -43,6 +74,11 @@ class Wearer:
             self._feed.await_start()  # nobody should sign to a board that is still starting
             self.prompt(text)
             self._due_s = max(self._due_s or 0.0, self._feed.now_s + _READING_S) + seconds
+
+    @property
+    def is_busy(self) -> bool:
+        """With something that has not been listened to."""
+        return self._due_s is not None
 
     def done_s(self, seconds: float | None = None) -> float:
         """Until when to listen now: for `seconds`, or to what was asked, or else to the end."""

@@ -44,7 +44,7 @@ class Board(Protocol):
     def stream_time_s(self, time_s: float) -> float:
         """The board's clock at `time_s`: 0 at its first sample, and running on through resets."""
 
-    def close(self) -> None: ...
+    def close(self) -> object: ...
 
 
 @dataclass(frozen=True)

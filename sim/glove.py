@@ -64,12 +64,12 @@ class VirtualGlove:
         self.spec = packed_spec(self.scenario)
         self._wearer = rigs[0].wearer
         self.words = self._wearer.performer.words
-        self._boards = [board(rig) for rig in rigs]
+        self.boards = [board(rig) for rig in rigs]
         counts_rows = self.scenario.board.format != "binary" and not self.scenario.board.time_column
         self._rows = RowClock(self.rate_hz) if counts_rows else None
         self._radios = [
             Radio(rig.link, self.scenario.link, each.baud, seed, rig.faults, rows)
-            for rig, each, rows in zip(rigs, self._boards, (self._rows, None), strict=False)
+            for rig, each, rows in zip(rigs, self.boards, (self._rows, None), strict=False)
         ]
         self._faults = [self._timed(fault) for fault in faults]
         self._env = simpy.Environment()
@@ -85,7 +85,7 @@ class VirtualGlove:
 
     @property
     def baud(self) -> int:
-        return self._boards[0].baud
+        return self.boards[0].baud
 
     @property
     def busy_until_s(self) -> float:
@@ -117,11 +117,11 @@ class VirtualGlove:
         if not radio.is_out(self.now_s):
             arrival_s = max(self.now_s + radio.uplink_delay_s(len(data)), self._uplink_free_s[link])
             self._uplink_free_s[link] = arrival_s + 1e-9
-            self._at(arrival_s, partial(self._boards[link].receive, bytes(data)))
+            self._at(arrival_s, partial(self.boards[link].receive, bytes(data)))
 
     def close(self) -> None:
         self._closed = True
-        for board in self._boards:
+        for board in self.boards:
             board.close()
 
     def sign(self, *words: str) -> None:
@@ -139,6 +139,14 @@ class VirtualGlove:
     def rest(self, seconds: float) -> None:
         self._wearer.rest(seconds, self.now_s)
 
+    def start_in(self, pose: str, seconds: float) -> None:
+        """Be in `pose` already as the power comes on, and keep it for `seconds`."""
+        self._wearer.start_in(pose, seconds)
+
+    def wait(self, seconds: float) -> float:
+        """Queue keeping still, and return when that begins."""
+        return self._wearer.wait(seconds, self.now_s)
+
     def fidget(self, seconds: float) -> None:
         """Queue movement that is no sign."""
         self._wearer.fidget(seconds, self.now_s)
@@ -147,7 +155,7 @@ class VirtualGlove:
         """Restart the boards now, as a brown-out would."""
         fault = self._timed(Fault(FaultKind.RESET, "", self.now_s))
         self._faults.append(fault)
-        for board in self._boards:
+        for board in self.boards:
             board.reset(self.scenario.board.boot_s)
 
     def truth(self) -> Truth:
@@ -186,12 +194,12 @@ class VirtualGlove:
         return fault
 
     def _stream_time_s(self, time_s: float) -> float:
-        stream_s = self._boards[0].stream_time_s(time_s)
+        stream_s = self.boards[0].stream_time_s(time_s)
         return stream_s + self._rows.offset_s(time_s) if self._rows else stream_s
 
     def _schedule_faults(self, link: int, faults: list[Fault]) -> None:
         for fault in map(self._timed, of_kind(faults, FaultKind.RESET)):
-            self._at(fault.start_s, partial(self._boards[link].reset, fault.end_s - fault.start_s))
+            self._at(fault.start_s, partial(self.boards[link].reset, fault.end_s - fault.start_s))
         for fault in of_kind(faults, *_DOWN_REASONS):
             reason = _DOWN_REASONS[fault.kind]
             if fault.kind is FaultKind.BUSY_PORT and not fault.start_s and fault.seconds is None:
@@ -218,5 +226,5 @@ class VirtualGlove:
             self._env.run(until_s)
 
     def _catch_up(self) -> None:
-        for board, radio in zip(self._boards, self._radios, strict=True):
+        for board, radio in zip(self.boards, self._radios, strict=True):
             radio.carry(board.advance(self.now_s))

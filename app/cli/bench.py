@@ -22,6 +22,7 @@ from glovebench.app.cli.options import (
     Sources,
     StreamFlags,
     read_calibration,
+    refuse_with_device,
     split_commas,
 )
 from glovebench.app.cli.paths import Writes
@@ -184,7 +185,7 @@ def bench(
     keep: RecordFlags,
     report: ReportFlags,
     model: Annotated[
-        str | None, Option(help="A model file, or builtin. None: unattended."), READS
+        str | None, Option(help="A model file, builtin or device. None: unattended."), READS
     ] = None,
     calibration: CalibrationPath = None,
     script: Annotated[
@@ -200,22 +201,32 @@ def bench(
 ) -> None:
     """Run a glove against limits on word error, latency and its link."""
     from glovebench.hil.builtin import open_model
+    from glovebench.hil.device import WHICH_WORDS, holding_signs, is_device
     from glovebench.hil.guided.bench import Limits, bench_signing, bench_unattended
     from glovebench.hil.guided.script import random_sentences, read_sentences
 
     limits = Limits(max_error, max_latency, max_loss, jitter_s=max_jitter, skew_s=max_skew)
-    recogniser = open_model(model) if model else None
+    recogniser = open_model(model) if model and not is_device(model) else None
+    if is_device(model):
+        refuse_with_device(calibration, flags)
+        source = holding_signs(source)
     with (
         flags.until_stopped(
             source, improvise=not model, seconds=flags.seconds if model else None
         ) as glove,
         keep.recording(glove),
     ):
-        if recogniser:
-            lines = random_sentences(
-                recogniser.labels, 0 if glove.connection.is_fixed else sentences, seed
+        if model:
+            labels, is_fixed = (
+                recogniser.labels if recogniser else glove.connection.words,
+                glove.connection.is_fixed,
             )
-            lines = read_sentences(script, recogniser.labels) if script else lines
+            if script:
+                lines = read_sentences(script, labels or None)
+            elif labels or is_fixed:
+                lines = random_sentences(labels, 0 if is_fixed else sentences, seed)
+            else:
+                raise InputError(f"--model device needs --script, or {WHICH_WORDS}")
             run = bench_signing(
                 glove, recogniser, lines, limits, read_calibration(calibration), Notices(say)
             )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +19,7 @@ from glovebench.app.cli.options import (
     Sources,
     StreamFlags,
     read_calibration,
+    refuse_with_device,
 )
 from glovebench.app.cli.page import AudienceFlags
 from glovebench.app.cli.report import ReportFlags
@@ -27,6 +29,7 @@ from glovebench.core.origin import Origin, origin_fields
 
 if TYPE_CHECKING:
     from glovebench.core.recognise.contract import Word
+    from glovebench.hil.feed import Feed
     from glovebench.hil.glove import Glove
 
 
@@ -82,6 +85,7 @@ def run(
     from glovebench.app.studies.transcript import Transcript
     from glovebench.core.letters.speller import Speller
     from glovebench.hil.builtin import open_model
+    from glovebench.hil.device import DeviceListener, holding_signs, is_device
     from glovebench.hil.guided.script import read_sentences
     from glovebench.hil.listener import Listener
     from glovebench.hil.sources.address import Address
@@ -90,8 +94,16 @@ def run(
         raise InputError("each of --left and --record goes with a single SOURCE")
     if max_error is not None and not expect:
         raise InputError("--max-error needs --expect")
-    recogniser, wearer = open_model(model), read_calibration(calibration)
-    transcript = Transcript(read_sentences(expect, recogniser.labels) if expect else [])
+    recogniser, wearer = (
+        None if is_device(model) else open_model(model),
+        read_calibration(calibration),
+    )
+    if not recogniser:
+        refuse_with_device(calibration, flags)
+        sources = list(map(holding_signs, sources))
+    transcript = Transcript(
+        read_sentences(expect, recogniser.labels if recogniser else None) if expect else []
+    )
     flags, tell_origin = flags.paced() if audience_flags.ui else flags, cache(say_origin)
 
     @contextmanager
@@ -100,9 +112,13 @@ def run(
             yield glove
 
     with audience_flags.open(Speller, Address.of(sources[0]).kind == "simulated") as audience:
-        pieces = transcript.listen(
-            sources, opened, lambda feed: Listener(feed, recogniser, wearer, audience.notices())
-        )
+
+        def listener(feed: "Feed") -> Listener | DeviceListener:
+            if recogniser:
+                return Listener(feed, recogniser, wearer, audience.notices())
+            return DeviceListener(feed, chain(*transcript.expected), audience.notices())
+
+        pieces = transcript.listen(sources, opened, listener)
         with closing(pieces):
             for glove, (batch, words, _) in pieces:
                 tell_origin(glove.origin)

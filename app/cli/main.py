@@ -62,6 +62,8 @@ for _command in (
     studies.paper,
     checks.conform,
     checks.firmware,
+    checks.board,
+    checks.flash,
     bench.bench,
     sweep.sweep,
     letters.spell,

@@ -13,6 +13,7 @@ from typer import Argument, Option
 from glovebench.app import kinds
 from glovebench.app.cli.paths import Reads, Writes, guarded
 from glovebench.app.cli.terminal import say, stopping_on_signal
+from glovebench.core.errors import InputError
 
 if TYPE_CHECKING:
     from glovebench.core.data import Dataset
@@ -50,7 +51,11 @@ Output = Annotated[Path, OUTPUT, Writes(kinds.FILE)]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Seed = Annotated[int, Option(min=0, help="Fixes all that is random.")]
-ModelPath = Annotated[str, Option("--model", help="A model file, or builtin."), READS]
+ModelPath = Annotated[
+    str,
+    Option("--model", help="A model file, builtin, or device for the glove's own words."),
+    READS,
+]
 CalibrationPath = Annotated[
     Path | None, Option("--calibration", help="The wearer's calibration."), READS
 ]
@@ -207,6 +212,14 @@ def read_calibration(path: Path | None) -> "Calibration | None":
     from glovebench.core.store.calibration import load_calibration
 
     return load_calibration(path)
+
+
+def refuse_with_device(calibration: Path | None, flags: TableFlags) -> None:
+    if calibration or flags.layout or flags.format or flags.rate:
+        raise InputError(
+            "--model device reads words and no sensors: "
+            "leave out --calibration, --layout, --format and --rate"
+        )
 
 
 def as_command(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,7 +4,7 @@ import math
 import sys
 from collections import deque
 from contextlib import closing, suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -19,6 +19,9 @@ from glovebench.app.cli.options import (
 )
 from glovebench.app.cli.terminal import emit, say
 from glovebench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from glovebench.hil.glove import Glove
 
 
 def simulate(
@@ -83,11 +86,38 @@ def serve(
         )
 
 
-def decode(source: Source, flags: StreamFlags, as_json: Json = False) -> None:
+def _print_text(glove: "Glove", as_json: bool) -> None:
+    from glovebench.hil.printout import Printout
+
+    printout = Printout(glove.feed)
+    for lines in printout.lines():
+        for time_s, link, text in lines:
+            emit(
+                as_json,
+                text,
+                time=None if math.isnan(time_s) else round(time_s, 4),
+                link=link,
+                line=text,
+            )
+    if not glove.feed.stopped:
+        printout.insist()
+
+
+def decode(
+    source: Source,
+    flags: StreamFlags,
+    text: Annotated[bool, Option("--text", help="Show what was printed, line by line.")] = False,
+    as_json: Json = False,
+) -> None:
     """Print a stream's frames as CSV."""
     from glovebench.core.store.tables import frames_header, frames_json, frames_rows
 
+    if text and (flags.layout or flags.format or flags.rate):
+        raise InputError("--text shows lines as they came: leave out --layout, --format and --rate")
     with flags.until_stopped(source) as glove:
+        if text:
+            _print_text(glove, as_json)
+            return
         pieces = (batch.frames for batch in glove.feed.batches())
         for number, frames in enumerate(filter(len, pieces)):
             header = "" if number or as_json else frames_header(frames)

@@ -49,7 +49,10 @@ def sweep(
     report: ReportFlags,
     scenario: Annotated[
         str,
-        Argument(metavar="[SCENARIO]", help="A preset, a scenario file or a sim:// address."),
+        Argument(
+            metavar="[SCENARIO]",
+            help="A preset, a scenario file or a sim://, avr:// or native:// address.",
+        ),
         READS_SCENARIO,
     ] = "typical",
     vary: Annotated[
@@ -60,7 +63,7 @@ def sweep(
     search: Annotated[str | None, Option(help="KEY=LOW:HIGH, to find where --limit lies.")] = None,
     limit: Annotated[float, Option(min=0, help="The word error rate to search for.")] = 0.1,
     model: Annotated[
-        str | None, Option(help="A model file; default: the built-in one."), READS
+        str | None, Option(help="A model file, or device; default: the built-in one."), READS
     ] = None,
     dataset: Annotated[
         Path | None, Option(help="Play these takes instead of synthetic signs."), READS

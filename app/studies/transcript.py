@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from glovebench.core.origin import Origin, least_real, origin_fields
 from glovebench.core.score.words import transcript_errors
+from glovebench.hil.device import DeviceListener
 from glovebench.hil.feed import Feed
 from glovebench.hil.glove import Glove
 from glovebench.hil.listener import Listener, Piece
@@ -22,7 +23,10 @@ class Transcript:
     is_cut: bool = False
 
     def listen(
-        self, sources: Sequence[str], opened: Opener, listener: Callable[[Feed], Listener]
+        self,
+        sources: Sequence[str],
+        opened: Opener,
+        listener: Callable[[Feed], Listener | DeviceListener],
     ) -> Generator[tuple[Glove, Piece], None, None]:
         for source in sources:
             self.heard.append([])

@@ -12,6 +12,7 @@ from glovebench.core.errors import InputError
 from glovebench.core.store.files import PathLike, about
 
 FLASH_BYTES, RAM_BYTES = 32_768, 2_048
+UNO_ROOM_BYTES, PRO_MINI_ROOM_BYTES = 32_256, 30_720  # what their bootloaders leave
 _RAM_ADDRESS, _EEPROM_ADDRESS = 0x800000, 0x810000  # how avr-gcc keeps the memories apart
 _AVR5 = 5
 _LARGEST_FILE = 1 << 25
@@ -23,6 +24,13 @@ class Image:
 
     flash: bytes
     ram_bytes: int | None = None
+    boot_address: int = 0  # where it starts, if it is a bootloader
+
+    def as_hex(self) -> bytes:
+        memory, text = IntelHex(), io.StringIO()
+        memory.frombytes(self.flash)
+        memory.write_hex_file(text)
+        return text.getvalue().encode()
 
 
 def load_image(path: PathLike) -> Image:
@@ -38,6 +46,11 @@ def load_image(path: PathLike) -> Image:
         first = int.from_bytes(image.flash[:2], "little")
         if first & 0xFE0E != 0x940C and first >> 12 != 0xC:
             raise InputError("holds no AVR program at address 0")
+        if len(image.flash) > UNO_ROOM_BYTES:
+            raise InputError(
+                f"reaches past the {UNO_ROOM_BYTES} bytes that a bootloader leaves free: make it "
+                "smaller, or if the IDE exported it, take the file without with_bootloader"
+            )
     return image
 
 

@@ -16,13 +16,16 @@ const uint8_t MUX_PIN = A0;
 const unsigned SETTLE_US = 60;  // with the ADC's own 12 us, 7 time constants of 25 kOhm and 400 pF
 const uint8_t IMU = 0x68;
 const uint32_t I2C_TIMEOUT_US = 2000;  // the longest transfer takes 0.7 ms
+const uint32_t IMU_POWER_UP_MS = 100;  // before it takes register writes
+const uint32_t IMU_START_US = 70000;   // its gyroscope: 60 ms in an MPU-6050, 70 in an MPU-6500
 const uint32_t SECOND_US = 1000000;
 const int32_t TICK_US = 64UL * 256 / (F_CPU / 1000000);  // Timer0 ends a sleep this often
 
 glove_hello status = {{1, 0, 0}, START_RATE_HZ, 0, 10, 8, 2000, 0, 1, BAUD, 1, 0, 0};
 glove_parser parser;
 uint8_t sequence;
-uint32_t periodUs, nextSampleUs, nextHelloUs;
+uint32_t periodUs, nextSampleUs, nextHelloUs, imuStartedUs;
+bool imuIsStarting;
 
 uint32_t nowUs() { return micros() + GLOVE_POWER_UP_TIME_US; }
 
@@ -41,18 +44,38 @@ bool writeImu(uint8_t reg, uint8_t value) {
   return Wire.endTransmission() == 0;
 }
 
+// A chip that lost count in mid-byte holds SDA low, until up to nine clocks have let it finish.
+// The pins are only ever pulled low or let go, since the IMU may run on a lower supply.
+void startBus() {
+  Wire.end();
+  for (uint8_t n = 0; n < 9 && !digitalRead(SDA); n++) {
+    pinMode(SCL, OUTPUT);
+    delayMicroseconds(5);
+    pinMode(SCL, INPUT);
+    delayMicroseconds(5);
+  }
+  Wire.begin();
+  Wire.setClock(400000);
+  Wire.setWireTimeout(I2C_TIMEOUT_US, true);
+}
+
 // WHO_AM_I is not checked: boards sold as the MPU-6050 give several answers and work alike.
 void startImu() {
+  startBus();
   bool started = writeImu(0x6B, 0x01)      // wake up, clocked by the X gyroscope
                  && writeImu(0x1A, 0x03)   // filter at 42 Hz
                  && writeImu(0x1B, 0x18)   // 2000 deg/s
-                 && writeImu(0x1C, 0x10);  // 8 g
+                 && writeImu(0x1C, 0x10)   // 8 g
+                 && writeImu(0x1D, 0x03);  // an MPU-6500 filters its accelerometer apart
   status.self_test = 0;
+  imuIsStarting = true;
+  imuStartedUs = nowUs() + IMU_START_US;
   if (!started) noteImuFailure();
 }
 
 bool readImu(int16_t *values) {
-  if (status.self_test) return false;
+  if (imuIsStarting && until(imuStartedUs) <= 0) imuIsStarting = false;
+  if (status.self_test || imuIsStarting) return false;
   Wire.beginTransmission(IMU);
   Wire.write(0x3B);
   if (Wire.endTransmission(false) != 0 || Wire.requestFrom(IMU, (uint8_t)14) != 14) {
@@ -66,7 +89,7 @@ bool readImu(int16_t *values) {
     if (n != 3) *values++ = value;  // the fourth word is the temperature
     any |= value;
   }
-  // All zeros: a dip in its supply has put it back to sleep.
+  // All zeros, once it has had time to start: a dip in its supply has put it back to sleep.
   if (!any) status.self_test = GLOVE_IMU_MISSING;
   return any != 0;
 }
@@ -124,10 +147,9 @@ uint8_t obey(uint8_t command, uint8_t argument) {
 void setup() {
   for (uint8_t bit = 0; bit < 4; bit++) pinMode(SELECT_PINS[bit], OUTPUT);
   Serial.begin(BAUD);
-  Wire.begin();
-  Wire.setClock(400000);
-  Wire.setWireTimeout(I2C_TIMEOUT_US, true);
+  delay(IMU_POWER_UP_MS);
   startImu();
+  delay(IMU_START_US / 1000 + 1);
   status.max_rate_hz = glove_max_rate_hz(BAUD, 1);
   sendHello(0, GLOVE_ACCEPTED);
   setRate(START_RATE_HZ);

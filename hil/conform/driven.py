@@ -16,9 +16,9 @@ from glovebench.sim.glove import VirtualGlove
 BENCH = {
     "flex.noise_counts": 0, "hall.noise_counts": 0, "adc.noise_counts": 0, "signer.tremor_deg": 0,
     "link.loss": 0, "link.corruption": 0, "link.jitter_ms": 0, "link.tail": 0,
-    "adc.capacitance_pf": 400,
+    "link.reordering": 0, "adc.capacitance_pf": 400,
 }  # fmt: skip
-_BOOT_S, _MOVE_S = 2.0, 0.4
+_BOOT_S, _MOVE_S, _QUICK_S = 2.0, 0.4, 0.1
 _ANALOG = ("flex", "hall")
 
 
@@ -53,16 +53,24 @@ class Response:
         )
 
 
-def exercise(glove: VirtualGlove, options: StreamOptions) -> list[tuple[str, Response]]:
-    """Put each hand through every check pose, beside a flawless board on the same sensors."""
+def exercise(
+    glove: VirtualGlove, options: StreamOptions, period_s: float
+) -> list[tuple[str, Response]]:
+    """Put each hand through every check pose, beside a flawless board on the same sensors.
+
+    Each is held for longer if frames come only every `period_s`.
+    """
+    slow_s = 3 * period_s * (period_s > _QUICK_S)
     flawless = {"faults": [], "adc.capacitance_pf": 0.001, "board.format": "binary"}
     flawless |= {"board.rate_hz": 100, "board.baud": 1_000_000, "board.adc_bits": 10}
-    flawless |= {"board.layout": ""}
+    flawless |= {"board.layout": "", "link.kind": "serial", "link.reordering": 0}
     model = VirtualGlove(glove.scenario.with_overrides(flawless), glove.seed)
+    model.wait(glove.busy_until_s)
     hands = {channel.hand for channel in model.layout.channels}
     held_s: list[tuple[float, float]] = []
     for pose in "open", *(p for p in CHECK_POSES if p.split("-")[1] in hands), "fist", "rest":
         seconds = _BOOT_S if not held_s else 1.0 if pose.startswith("turn") else 0.4
+        seconds += slow_s
         for each in glove, model:
             each.hold(pose, seconds)
         held_s.append((glove.busy_until_s - seconds, glove.busy_until_s))
@@ -74,7 +82,7 @@ def exercise(glove: VirtualGlove, options: StreamOptions) -> list[tuple[str, Res
         raise Untestable("no frame was intact")
     data = [bytes_of(events, link) for link in range(glove.links)]
     latency_s = glove.scenario.link.latency_ms / 1000
-    windows_s = np.array(held_s) + latency_s
+    windows_s = np.array(held_s) + latency_s + (slow_s / 2, -slow_s / 3)
     pairs = zip(seen.traces * (len(given.traces) // len(seen.traces)), given.traces, strict=True)
     return [
         (str(truth.hand), _response(trace, truth, windows_s, data[trace.link]))
@@ -88,6 +96,8 @@ def _response(trace: Trace, truth: Trace, held_s: np.ndarray, data: bytes) -> Re
     both_hands = len({channel.hand for channel in layout.channels}) > 1
     named = [each if both_hands else each.on(truth.hand or "right") for each in layout.channels]
     columns = [at for at, each in enumerate(named) if each.name in sensors]
+    if (trace.rate_hz or 1 / _QUICK_S) < 1 / _QUICK_S:  # it misses most of each turn
+        columns = [at for at in columns if named[at].kind != "gyro"]
     if not columns:
         raise Untestable("the layout names no channel as the reference glove does, like flex_thumb")
     seen, frames = _steps(trace, held_s), []

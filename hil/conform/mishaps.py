@@ -1,5 +1,6 @@
 """Checks of what a glove does when it loses power, or its IMU."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from glovebench.core.formats.protocol import (
     encode_command,
     unpack_counts,
 )
+from glovebench.firmware.emulator.board import FirmwareBoard
 from glovebench.hil.conform.passive import first_hello, hold_rate
 from glovebench.hil.conform.verdict import Breach, Check, Untestable
 from glovebench.hil.conform.wiretap import Sender, Tapped
@@ -81,12 +83,50 @@ def through_fault(glove: VirtualGlove) -> list[tuple[str, Sender]]:
     return [(each.hand, each) for each in senders_until(glove, _LISTEN_S)]
 
 
+def hold_bus(glove: VirtualGlove) -> list[tuple[str, Sender]]:
+    for board in glove.boards:
+        if not isinstance(board, FirmwareBoard) or board.program.processor.is_native:
+            raise Untestable("it takes the emulated chip: use avr://")
+    glove.read(FAULT_S[0])
+    for board in glove.boards:
+        assert isinstance(board, FirmwareBoard)
+        board.parts.hold_bus(glove.now_s)
+    return through_fault(glove)
+
+
+def imu_start(sender: Sender) -> str:
+    """At power-up, and when it returns."""
+    is_flagged = sender.samples["analog"][:, -1] & IMU_FAULT_BIT > 0
+    gyro = unpack_counts(sender.samples)[:, 14:]
+    if not len(gyro):
+        raise Untestable("no samples came")
+    if (is_early := ~is_flagged & ~gyro.any(axis=1)).any():
+        raise Breach(
+            "a sample has the zeros of a gyroscope that is still starting",
+            sender.samples[is_early][0].tobytes(),
+        )
+    for said in sender.between(0, FAULT_S[0]).hellos:
+        if said.self_test:
+            raise Breach("the hello reports a sound IMU as faulty", said.encode())
+    if is_flagged[(sender.arrival_s > 0.5) & (sender.arrival_s < FAULT_S[0])].any():
+        raise Breach("a sound IMU is taken for a missing one", sender.samples[0].tobytes())
+    return "no sample is read too soon"
+
+
+def bus_clear(sender: Sender) -> str:
+    last = sender.between(_LISTEN_S - 1, _LISTEN_S).samples[-1:]
+    if not len(last) or last["analog"][0, -1] & IMU_FAULT_BIT:
+        raise Breach("the IMU is never read again", sender.frames[-1].tobytes())
+    return "the bus is freed, and the IMU returns"
+
+
 def _survives(sender: Sender, flag: SelfTest) -> str:
     during = sender.between(FAULT_S[0] + 0.3, FAULT_S[1] - 0.1)
     rate_hz = first_hello(sender).rate_hz
     if len(during.samples) < rate_hz:
         raise Breach("the samples stop", sender.frames[-1].tobytes())
-    hold_rate(during, rate_hz)
+    with suppress(Untestable):  # a slow glove sends too few meanwhile
+        hold_rate(during, rate_hz)
     if not (during.samples["analog"][:, -1] & IMU_FAULT_BIT).all():
         raise Breach("the samples do not say so", during.samples[-1].tobytes())
     if not any(said.self_test & flag for said in during.hellos):
@@ -109,4 +149,6 @@ RESTART = Check("R23", "after a restart, samples from fresh counters at the firs
 IMU_MISSING = Check(
     "R28", "flagged samples while the IMU is missing, and then its return", imu_missing
 )
+IMU_START = Check("R31", "no reading of the IMU before its gyroscope has started", imu_start)
+BUS_CLEAR = Check("R32", "the IMU's return after it has held SDA low", bus_clear)
 BUS_HANG = Check("R29", "flagged samples while the I2C bus hangs, and then its return", bus_hang)

@@ -113,5 +113,5 @@ CHECKS = (
     Check("T4", "an even pace: as R11 by a time column, else within 60 ms of radio delay", jitter),
     Check("T5", "lines that fill at most 96% of the link", link_budget),
 )
-RESTART = Check("T6", "the same lines within 4 s of a restart", restart)
+RESTART = Check("T6", "the same lines after a restart", restart)
 ORDER = Check("T7", "each channel to follow the sensor that it is named for", driven.channel_order)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from glovebench.core.inspect.finding import Finding
+from glovebench.hil.conform.fixes import FIXES
 
 Subject = TypeVar("Subject")
 
@@ -35,7 +36,8 @@ class Check(Generic[Subject]):
         return Finding(self.code, "skip", reason, self.expected, number=self.number)
 
     def failed(self, seen: str, evidence: bytes = b"", channel: str = "") -> Finding:
-        return Finding(self.code, "fail", seen, self.expected, channel, "", evidence, self.number)
+        fix = FIXES[self.number]
+        return Finding(self.code, "fail", seen, self.expected, channel, fix, evidence, self.number)
 
     def run(self, subjects: Iterable[tuple[str, Subject]]) -> Finding:
         """On each named hand or link. It passes only if it does so on all of them."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from glovebench.core.recognise.model import Model
 from glovebench.core.score.stream import StreamScore
 from glovebench.core.score.words import right_words, word_errors
 from glovebench.core.stream.calibration import Calibration
+from glovebench.hil.device import DeviceListener
 from glovebench.hil.glove import Glove
 from glovebench.hil.listener import Listener, Piece
 from glovebench.hil.watch.notices import Notices
@@ -71,16 +73,21 @@ def bench_unattended(glove: Glove, limits: Limits, seconds: float | None = None)
 
 def bench_signing(
     glove: Glove,
-    model: Model,
+    model: Model | None,
     sentences: Sequence[Sequence[str]],
     limits: Limits,
     calibration: Calibration | None = None,
     notices: Notices | None = None,
 ) -> BenchRun:
-    """Without `sentences`, a recording is scored against its own ground truth."""
-    downs, listener = (
-        _watch_downs(glove),
-        Listener(glove.feed, model, calibration, notices, _TIMED_ROWS),
+    """Without `sentences`, a recording is scored against its own ground truth.
+
+    Without a `model`, the words are those that the glove prints.
+    """
+    downs = _watch_downs(glove)
+    listener = (
+        Listener(glove.feed, model, calibration, notices, _TIMED_ROWS)
+        if model
+        else DeviceListener(glove.feed, chain(*sentences), notices)
     )
     pieces: list[Piece] = []
     done, in_full = 0, 0
@@ -108,6 +115,12 @@ def bench_signing(
         _latency(delays_s, errors, limits.latency_s),
         *_link_findings(glove, seen, downs, limits),
     ]
+    if not model:
+        why = "the glove's own words have no frames or times to judge"
+        findings[1:] = (
+            each if each.status == "fail" else replace(each, status="skip", message=why)
+            for each in findings[1:]
+        )
     if done < len(script):
         count = (
             f"{glove.feed.now_s:.1f} s"

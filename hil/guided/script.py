@@ -1,5 +1,6 @@
 """The sentences that a wearer is asked for."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,10 +16,16 @@ def random_sentences(labels: Sequence[str], count: int, seed: int) -> list[list[
     return [rng.choice(labels, 3, replace=len(labels) < 3).tolist() for _ in range(count)]
 
 
-def read_sentences(path: PathLike, labels: Sequence[str]) -> list[list[str]]:
-    """A sentence a line, its words apart by spaces or commas. Labels may hold spaces themselves."""
+def read_sentences(path: PathLike, labels: Sequence[str] | None) -> list[list[str]]:
+    """A sentence a line, its words apart by spaces or commas. Labels may hold spaces themselves.
+
+    Where no labels are known, a file that has commas parts its words by them alone.
+    """
     with about(path):
         text = clean_name(Path(path).read_text(encoding="utf-8-sig"))
+    if labels is None:
+        cells = re.split(r"[,;\n]", text) if re.search("[,;]", text) else []
+        labels = [" ".join(_parts(each)) for each in cells if _parts(each)]
     by_parts = {tuple(_parts(label.casefold())): label for label in labels}
     longest = max(map(len, by_parts), default=1)
     sentences = []

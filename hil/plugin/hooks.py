@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
 _MARKERS = {
     "glove_hardware": "the test needs a real link, given with --glove",
-    "glove_driven": "the test needs a simulated wearer, on sim:// or avr://",
+    "glove_driven": "the test needs a simulated wearer, on sim://, avr:// or native://",
     "glove(query)": "keys for the simulated glove, such as 'link.loss=0.1&fault=reset@2'",
 }
 _UNDER_TEST: pytest.StashKey[GloveTest] = pytest.StashKey()
 _MISREAD, _SERIAL = pytest.StashKey[bool](), pytest.StashKey[bool]()
-_PATH_OPTIONS = ("--glove", "--glove-left", "--glove-model", "--glove-layout")
+_PATH_OPTIONS = ("--glove", "--glove-left", "--glove-model", "--glove-layout", "--glove-flash")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -32,6 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--glove-layout", metavar="FILE", help="the glove's layout file")
     add("--glove-baud", type=int, metavar="N", help="the port's baud rate")
     add("--glove-rate", type=float, metavar="HZ", help="the rate of text that has no times")
+    add("--glove-flash", metavar="FILE", help="a .hex or .elf file to flash before the tests")
     add("--glove-seed", type=int, metavar="N", help="the simulated signer and noise (0)")
 
 
@@ -81,6 +82,18 @@ def pytest_configure(config: pytest.Config) -> None:
         if Address.of(config.getoption("--glove")).kind == "live":
             config.option.dist, config.option.tx, config.option.numprocesses = "no", [], 0
             config.stash[_SERIAL] = True
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    option = session.config.getoption
+    if option("--glove-flash") and not option("collectonly"):
+        from glovebench.core.errors import GlovebenchError
+        from glovebench.firmware.flash import flash
+
+        try:
+            flash(option("--glove-flash"), option("--glove"))
+        except GlovebenchError as error:
+            raise pytest.UsageError(f"--glove-flash: {error}") from None
 
 
 def pytest_report_header(config: pytest.Config) -> list[str]:

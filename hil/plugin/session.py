@@ -50,7 +50,7 @@ def skip_if_unsuited(item: pytest.Item) -> None:
         pytest.skip("needs a real glove: pass --glove PORT")
     is_driven = item.get_closest_marker("glove_driven") or item.get_closest_marker("glove")
     if is_driven and address.kind != "simulated":
-        pytest.skip("needs a driven glove: pass --glove sim:// or --glove avr://")
+        pytest.skip("needs a driven glove: pass --glove sim://, avr:// or native://")
 
 
 class GloveTest:

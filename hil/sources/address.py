@@ -23,7 +23,9 @@ from glovebench.hil.sources.files import open_recorded
 from glovebench.hil.sources.paced import Paced, with_arrival_times
 
 # Any other scheme is a transport's.
-_KINDS: dict[str, SourceKind] = {"sim": "simulated", "avr": "simulated", "": "recorded"}
+_KINDS: dict[str, SourceKind] = {
+    "sim": "simulated", "avr": "simulated", "native": "simulated", "": "recorded",
+}  # fmt: skip
 _PORT_NAME = re.compile(r"(\\\\\.\\)?COM\d+$", re.IGNORECASE)
 
 

@@ -1,11 +1,13 @@
-"""What the query of a `sim://` or `avr://` address means."""
+"""What the query of a `sim://`, `avr://` or `native://` address means."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import logging
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from glovebench.core.data import LISTEN_ON_S, Dataset, End, Event
@@ -17,8 +19,12 @@ from glovebench.hil.connection import Connection
 from glovebench.sim.glove import VirtualGlove
 from glovebench.sim.scenario import Scenario, load_scenario, scenario_files
 
+if TYPE_CHECKING:
+    from glovebench.firmware.emulator.glove import Firmware
+
 _KEYS = ("seed", "scenario", "fault", "dataset", "rate", "only", "exclude", "words", "spell")
-_AVR_KEYS = ("elf", "left_elf", "board", "mhz")
+_SKETCH_KEYS = ("sketch", "libraries", "board", "output")
+_OWN_KEYS = {"avr": (*_SKETCH_KEYS, "elf", "left_elf", "mhz"), "native": _SKETCH_KEYS}
 
 
 @dataclass
@@ -31,7 +37,7 @@ class Query:
     @classmethod
     def of(cls, address: str) -> Query:
         scheme, _, rest = address.partition("://")
-        query, more_keys = cls(scheme.lower()), _AVR_KEYS * (scheme.lower() == "avr")
+        query, more_keys = cls(scheme.lower()), _OWN_KEYS.get(scheme.lower(), ())
         # Not parse_qs: the + in fault=KIND@START+SECONDS is no space.
         for item in filter(None, rest.lstrip("/?").split("&")):
             key, equals, value = map(unquote, item.partition("="))
@@ -63,7 +69,24 @@ class Query:
 
     def files(self) -> list[Path]:
         named = map(self.get, ("dataset", "vocabulary", "elf", "left_elf", "board", "board.layout"))
-        return [*map(Path, filter(None, named)), *scenario_files(self.get("scenario", "typical"))]
+        paths = [*map(Path, filter(None, named)), *scenario_files(self.get("scenario", "typical"))]
+        if self.get("sketch"):
+            from glovebench.firmware.build.sketch import Sketch
+
+            paths += Sketch.at(self.get("sketch")).files
+        return paths
+
+    def firmware(self, dataset: Dataset | None) -> Firmware | None:
+        """Built, and wired."""
+        if self.scheme == "sim":
+            return None
+        from glovebench.firmware.emulator.glove import FirmwareKeys, load_firmware
+
+        named = {key: self.get(key) for key in _OWN_KEYS[self.scheme] if key != "libraries"}
+        keys = FirmwareKeys(
+            self.scheme == "native", libraries=self.values.get("libraries", ()), **named
+        )
+        return load_firmware(keys, self.scenario(), dataset)
 
     def dataset(self) -> Dataset | None:
         if not self.get("dataset"):
@@ -74,8 +97,9 @@ class Query:
             raise InputError(f"the rate must be a number, not {self.get('rate')!r}") from None
         path = Path(self.get("dataset")).absolute()
         files = tuple(sorted(each for each in (path, *path.rglob("*")) if each.is_file()))
-        dataset = _loaded(path, rate_hz, (files, content_digest(files)))
-        return dataset.select(self.each("only"), self.each("exclude"))
+        return _loaded(
+            path, rate_hz, self.each("only"), self.each("exclude"), (files, content_digest(files))
+        )
 
 
 def _is_override(key: str) -> bool:
@@ -83,8 +107,14 @@ def _is_override(key: str) -> bool:
 
 
 @lru_cache(maxsize=1)  # every test of a run opens the same one
-def _loaded(path: Path, rate_hz: float | None, content: Hashable) -> Dataset:
-    return load_dataset(path, options=StreamOptions(rate_hz=rate_hz))
+def _loaded(
+    path: Path,
+    rate_hz: float | None,
+    only: tuple[str, ...],
+    exclude: tuple[str, ...],
+    content: Hashable,
+) -> Dataset:
+    return load_dataset(path, options=StreamOptions(rate_hz=rate_hz)).select(only, exclude)
 
 
 class Scripted:
@@ -105,31 +135,39 @@ class Scripted:
         return events if self.now_s < self._end_s else [*events, End(self.now_s)]
 
 
-def virtual_glove(query: Query, improvise: bool = False) -> VirtualGlove:
-    if query.scheme == "sim":
-        return VirtualGlove(
-            query.scenario(), query.seed, improvise=improvise, dataset=query.dataset()
-        )
-    from glovebench.firmware.emulator.avr.glove import emulated_glove
-
-    if "dataset" in query.values:
-        raise InputError("avr:// reads simulated sensors, so it cannot play a dataset")
-    elf, left_elf, board, mhz = map(query.get, _AVR_KEYS)
-    return emulated_glove(query.scenario(), query.seed, improvise, elf, left_elf, board, mhz)
+def virtual_glove(
+    scenario: Scenario,
+    seed: int,
+    dataset: Dataset | None,
+    firmware: Firmware | None,
+    improvise: bool = False,
+) -> VirtualGlove:
+    if firmware:
+        return firmware.glove(scenario, seed, improvise, dataset)
+    return VirtualGlove(scenario, seed, improvise=improvise, dataset=dataset)
 
 
 def open_simulated(address: str, improvise: bool) -> Connection:
     query = Query.of(address)
     scripted = "words" in query.values or "spell" in query.values
-    glove = virtual_glove(query, improvise and not scripted)
+    scenario, dataset = query.scenario(), query.dataset()
+    firmware = query.firmware(dataset)
+    for remark in firmware.remarks if firmware else ():
+        logging.getLogger("glovebench").warning(remark)
+    glove = virtual_glove(scenario, query.seed, dataset, firmware, improvise and not scripted)
+
+    def reopen(keys: Sequence[str]) -> VirtualGlove:
+        changed = Query.of("&".join([address, *keys])).scenario()
+        return virtual_glove(changed, query.seed, dataset, firmware)
+
     for sentence in query.values.get("words", []):
         glove.sign(*sentence.split(","))
     for text in query.values.get("spell", []):
         glove.spell(text.replace("+", " "))
     connection = replace(
         Connection.simulated(glove, address),
-        reopen=lambda keys: virtual_glove(Query.of("&".join([address, *keys]))),
-        runs_firmware=query.scheme != "sim",
+        reopen=reopen,
+        firmware=firmware,
     )
     return (
         replace(connection, source=Scripted(glove), wearer=None, is_fixed=True)

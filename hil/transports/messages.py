@@ -1,19 +1,14 @@
 """What the transports that carry messages share."""
 
 import errno
-import json
 import math
 import queue
-import re
 import socket
-from typing import Any
 from urllib.parse import urlsplit
 
 from glovebench.core.errors import InputError, LinkError, PortBusyError
-from glovebench.core.formats.lines.columns import role_of
 
 MAX_MESSAGE_BYTES = 1 << 16
-_MAY_NEST = re.compile(rb"\n|\[\s*{")
 _MOST_RIVALS = 8
 _QUEUED_MESSAGES = 4096
 
@@ -67,30 +62,3 @@ def cannot_listen(address: str, error: OSError) -> LinkError:
     hint = "HOST is this computer's address, or 0.0.0.0 for all of them, and not the glove's"
     why = error.strerror if isinstance(error, PermissionError) else hint
     return LinkError(f"{address}: cannot listen there: {why}")
-
-
-def json_as_lines(message: bytes) -> bytes:
-    """A JSON text on one line, or a line for each record if it lists several. Else as it was."""
-    text = message.strip()
-    if not (text.startswith(b"[") or (text.startswith(b"{") and _MAY_NEST.search(text))):
-        return message
-    try:
-        whole = json.loads(text)
-    except (ValueError, RecursionError):
-        return message
-    if isinstance(whole, dict):
-        whole = _records_in(whole) or whole
-    is_batch = isinstance(whole, list) and all(isinstance(each, dict | list) for each in whole)
-    return "".join(
-        json.dumps(each, ensure_ascii=False) + "\n" for each in (whole if is_batch else [whole])
-    ).encode(errors="replace")
-
-
-def _records_in(whole: dict[str, Any]) -> list[dict[str, Any]]:
-    """A list of objects that each have a time is a batch. Without, they may be fingers."""
-    for key, records in whole.items():
-        are_objects = isinstance(records, list) and all(isinstance(each, dict) for each in records)
-        if are_objects and records and "time" in map(role_of, records[0]):
-            shared = {name: value for name, value in whole.items() if name != key}
-            return [each | {k: v for k, v in shared.items() if k not in each} for each in records]
-    return []

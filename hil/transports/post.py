@@ -2,20 +2,18 @@
 
 import os
 import queue
-import re
 import socketserver
 import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from urllib.parse import unquote_to_bytes
 
+from glovebench.core.formats.bodies import posted
 from glovebench.hil.transports.messages import (
     MAX_MESSAGE_BYTES,
     MessageLink,
     cannot_listen,
     family_of,
     host_and_port,
-    json_as_lines,
 )
 
 _IDLE_S = 10.0  # until a connection that is kept open and unused is closed
@@ -87,7 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
         is_form = self.headers.get_content_type() == "application/x-www-form-urlencoded"
         query = self.path.partition("?")[2].encode("latin-1")
         try:
-            link.inbox.put(_message(body or query, is_form or not body), timeout=_IDLE_S)
+            link.inbox.put(posted(body or query, is_form or not body), timeout=_IDLE_S)
         except queue.Full:
             return self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
         answer = link.take_answer()
@@ -106,13 +104,3 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: object) -> None:
         pass
-
-
-def _message(body: bytes, is_form: bool) -> bytes:
-    """Many clients call any body a form, so only one that looks like it is read as such."""
-    if not (is_form and re.fullmatch(rb"[\w.%\[\]-]+=[ -~]*", body.strip())):
-        return json_as_lines(body)
-    text = unquote_to_bytes(body.strip().replace(b"+", b" "))
-    value = text.partition(b"=")[2]
-    is_wrapped = b"&" not in body and (value.startswith((b"{", b"[")) or b"\n" in value)
-    return (json_as_lines(value) if is_wrapped else text).rstrip(b"\r\n") + b"\n"

@@ -5,13 +5,13 @@ import socket
 import time
 from contextlib import suppress
 
+from glovebench.core.formats.bodies import json_as_lines
 from glovebench.hil.transports.messages import (
     MAX_MESSAGE_BYTES,
     MessageLink,
     cannot_listen,
     family_of,
     host_and_port,
-    json_as_lines,
 )
 
 _RESTART_S = 1.0  # a glove that was silent this long may come back on another port

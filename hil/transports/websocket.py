@@ -6,7 +6,8 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import connect
 
 from glovebench.core.errors import LinkError
-from glovebench.hil.transports.messages import MAX_MESSAGE_BYTES, MessageLink, json_as_lines
+from glovebench.core.formats.bodies import json_as_lines
+from glovebench.hil.transports.messages import MAX_MESSAGE_BYTES, MessageLink
 from glovebench.hil.transports.serial import patience_s
 
 _OPEN_S = 3.0

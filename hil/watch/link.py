@@ -14,8 +14,8 @@ def link_name(feed: Feed, link: int) -> str:
 class LinkWatch:
     """A tap. It goes by arrival times, so a replay says what the run did."""
 
-    def __init__(self, feed: Feed, notices: Notices) -> None:
-        self._feed, self._notices = feed, notices
+    def __init__(self, feed: Feed, notices: Notices, minds_silence: bool = True) -> None:
+        self._feed, self._notices, self._minds_silence = feed, notices, minds_silence
         self._heard_s = feed.source.now_s
 
     def __call__(self, events: Traffic) -> None:
@@ -41,5 +41,6 @@ class LinkWatch:
             self._fall_silent()
 
     def _fall_silent(self) -> None:
-        if not all(("down", link) in self._notices for link in range(self._feed.source.links)):
+        is_down = all(("down", link) in self._notices for link in range(self._feed.source.links))
+        if self._minds_silence and not is_down:
             self._notices.begin("silent", "Nothing is arriving. Still listening.")

@@ -1,5 +1,7 @@
 """Named poses for checking a glove's wiring. They are exact: no signer's habits alter them."""
 
+import re
+
 import numpy as np
 
 from glovebench.core.data import FINGERS, HANDS
@@ -23,8 +25,24 @@ CHECK_POSES = tuple(
 )
 
 
+def _with_bent(fingers: list[str], vocabulary: Vocabulary) -> np.ndarray:
+    """Those fingers as in a fist, and the others open."""
+    keys, fist = check_pose("open", vocabulary), vocabulary.handshapes["fist"]
+    for each in fingers:
+        if each not in FINGERS:
+            raise unknown("finger", each, FINGERS)
+        joints = slice(*_DIGIT_STARTS[FINGERS.index(each) :][:2])
+        keys[..., joints] = fist[joints]
+    return keys
+
+
 def check_pose(name: str, vocabulary: Vocabulary) -> np.ndarray:
-    """`keys[2, 2 hands, COLUMNS]` at the start and end of `open`, `fist` or one of CHECK_POSES."""
+    """`keys[2, 2 hands, COLUMNS]` at the start and end of a pose.
+
+    It is `open`, `fist`, one of CHECK_POSES, or such as `bent:ring+little`.
+    """
+    if name.startswith("bent:"):
+        return _with_bent(re.split(r"[+, ]+", name.removeprefix("bent:").strip()), vocabulary)
     if name not in ("open", "fist", *CHECK_POSES):
         raise unknown("pose", name, ("rest", *vocabulary.handshapes, *CHECK_POSES))
     keys = np.tile(

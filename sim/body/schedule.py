@@ -84,6 +84,17 @@ class Schedule:
         self._end_s = self.performer.rest(seconds, self._end_s)
         self._accept()
 
+    def start_in(self, pose: str, seconds: float) -> None:
+        self._end_s = self.performer.hold(pose, seconds + _LEAD_S, -2 * _LEAD_S) + _LEAD_S
+        self._accept()
+
+    def wait(self, seconds: float, now_s: float) -> float:
+        """Keep still. Returns when that begins."""
+        self._interrupt(now_s, seconds)
+        self._end_s += seconds
+        self._accept()
+        return self._end_s - seconds
+
     def fidget(self, seconds: float, now_s: float) -> None:
         self._interrupt(now_s, seconds)
         self._end_s = self.performer.fidget(seconds, self._end_s, self._rng())

@@ -8,6 +8,8 @@ import numpy as np
 from glovebench.core.data import HANDS, FaultKind, Hand, Layout, reference_layout
 from glovebench.core.formats.protocol import ANALOG_CHANNELS
 from glovebench.sim.body.motion import Motion
+from glovebench.sim.body.skeleton import bends
+from glovebench.sim.body.vocabulary import load_vocabulary
 from glovebench.sim.electronics.channel_faults import HAND_LAG_S, spoil
 from glovebench.sim.faults import Fault, any_during, of_kind, on_channels
 from glovebench.sim.randomness import Noise, generator
@@ -81,6 +83,17 @@ class HandSensors:
         self._imu_sigma = sigma[ANALOG_CHANNELS:] / self.imu_units
         self._analog_noise = Noise(ANALOG_CHANNELS, seed, "analog", hand)
         self._imu_noise = Noise(6, seed, "imu", hand)
+        self._divider_gain, self._divider_offset = np.ones(_FLEX), np.zeros(_FLEX)
+
+    def rescale(self, name: str, open_level: float, bent_level: float) -> None:
+        """Give a flex sensor another divider: these levels, for a nominal part and wearer."""
+        flex, (column,) = self._scenario.flex, self.layout.columns([f"{self.hand}.{name}"])
+        shapes = load_vocabulary(self._scenario.vocabulary).handshapes
+        bend = bends(np.array([shapes["open"], shapes["fist"]]))[:, column]
+        ohms = flex.flat_ohms + (flex.bent_ohms - flex.flat_ohms) * bend
+        opened, bent = ohms / (ohms + flex.divider_ohms)
+        self._divider_gain[column] = gain = (bent_level - open_level) / ((bent - opened) or 1)
+        self._divider_offset[column] = open_level - gain * opened
 
     def analog(self, time_s: np.ndarray, skew_s: float = 0.0) -> MuxInputs:
         """The inputs at `time_s[n]`, each channel `skew_s` later than the one before it."""
@@ -109,6 +122,7 @@ class HandSensors:
         fraction[:, _FLEX:] = self._hall_zero + np.minimum(self._hall_gain * gauss, _HALL_SWING)
         ohms = np.full_like(fraction, _HALL_OHMS)
         ohms[:, :_FLEX] = fraction[:, :_FLEX] * flex.divider_ohms
+        fraction[:, :_FLEX] = fraction[:, :_FLEX] * self._divider_gain + self._divider_offset
         fraction += self._analog_sigma * self._analog_noise.normal(time_s)
         spoil(fraction, time_s, self._analog_layout, _ANALOG_RAILS, self._faults, self._seed)
         return MuxInputs(fraction.clip(0, 1), ohms)
@@ -119,6 +133,10 @@ class HandSensors:
         counts += self._imu_sigma * self._imu_noise.normal(time_s)
         spoil(counts, time_s, self._imu_layout, _IMU_RAILS, self._faults, self._seed)
         return np.rint(counts).clip(-32768, 32767).astype(np.int16)
+
+    def orientation(self, time_s: np.ndarray) -> np.ndarray:
+        """`matrices[n, 3, 3]` that take the hand's frame to the world's."""
+        return self._motion.orientation(time_s, HANDS.index(self.hand))
 
     def imu_missing(self, time_s: np.ndarray) -> np.ndarray:
         """Whether the IMU fails to acknowledge its address at each time."""

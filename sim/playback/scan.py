@@ -37,7 +37,7 @@ class PlaybackScanner:
         seed: int,
         faults: Sequence[Fault],
     ) -> None:
-        self._playback, self._whole = playback, repertoire.layout
+        self._playback, self.repertoire, self._whole = playback, repertoire, repertoire.layout
         self._seed, self._faults = seed, faults
         self._columns = self._whole.columns(layout.names)
         self._noise = Noise(len(self._whole), seed, "playback")

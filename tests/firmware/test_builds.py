@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from glovebench.firmware.build.toolchain import ToolchainError, build_sketch
+from glovebench.firmware.build.avr import build_for_avr
+from glovebench.firmware.build.toolchain import ToolchainError
 
 pytestmark = pytest.mark.needs("avr-gcc")
 
@@ -29,7 +30,7 @@ def test_a_changed_header_changes_the_hex_wherever_it_lies(cli, tmp_path, header
 def test_a_changed_header_of_the_arduino_core_is_compiled(tmp_path, monkeypatch):
     core = shutil.copytree("/usr/share/arduino/hardware/arduino/avr", tmp_path / "avr")
     monkeypatch.setenv("GLOVEBENCH_ARDUINO", str(core))
-    assert build_sketch().exists()
+    assert build_for_avr().exists()
     (core / "cores/arduino/Print.h").write_text("#error another core")
     with pytest.raises(ToolchainError, match="another core"):
-        build_sketch()
+        build_for_avr()

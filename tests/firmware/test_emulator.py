@@ -3,8 +3,8 @@ import sys
 import numpy as np
 import pytest
 
+from glovebench.firmware.build.avr import build_for_avr
 from glovebench.firmware.build.image import load_image
-from glovebench.firmware.build.toolchain import build_sketch
 from glovebench.hil.sources.address import open_glove
 from support.sketches import patched
 
@@ -22,7 +22,7 @@ def test_the_reference_firmware_passes_every_check(cli, mhz):
 
 
 def test_it_takes_under_half_of_the_flash_and_ram():
-    image = load_image(build_sketch())
+    image = load_image(build_for_avr())
     assert 1000 < len(image.flash) < 32_768 / 2
     assert 100 < image.ram_bytes < 2048 / 2
 
@@ -69,7 +69,7 @@ def test_a_hex_file_runs_like_its_elf(cli, tmp_path):
 
 
 def test_a_wrong_binary_is_refused(cli, tmp_path):
-    (tmp_path / "cut.elf").write_bytes(build_sketch().read_bytes()[:300])
+    (tmp_path / "cut.elf").write_bytes(build_for_avr().read_bytes()[:300])
     (tmp_path / "junk.hex").write_bytes(np.random.default_rng(0).bytes(999))
     (tmp_path / "empty.hex").write_text(":00000001FF\n")
     for name in "cut.elf", "junk.hex", "empty.hex", "absent.elf":

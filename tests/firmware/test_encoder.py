@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glovebench.core.formats import protocol
-from glovebench.firmware.build.toolchain import SKETCH
+from glovebench.firmware.build.sketch import REFERENCE
 from support.streams import VECTORS
 
 pytestmark = pytest.mark.needs("avr-gcc")  # which comes with the host's compiler
@@ -36,7 +36,7 @@ byte, word32, hands = (
 def c(tmp_path_factory):
     library = tmp_path_factory.mktemp("c") / "frame.so"
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-shared", "-fPIC"]
-    subprocess.run(["cc", *strict, SKETCH / "glove_frame.c", "-o", library], check=True)
+    subprocess.run(["cc", *strict, REFERENCE / "glove_frame.c", "-o", library], check=True)
     return ctypes.CDLL(library)
 
 

@@ -7,7 +7,7 @@ from junitparser import JUnitXml
 from glovebench import firmware
 from glovebench.core.data import Sent
 from glovebench.core.store.dataset import save_dataset
-from glovebench.firmware.emulator.avr.processor import FirmwareCrashError
+from glovebench.firmware.emulator.child import FirmwareCrashError
 from glovebench.hil.conform.suite import BINARY_CHECKS, TEXT_CHECKS, conform
 from glovebench.hil.sources.address import open_glove
 from glovebench.sim.study import simulate_dataset

@@ -62,7 +62,8 @@ def grid(job: Job, axes: Sequence[str]) -> list[Point]:
         if not values:
             raise InputError(f"--vary {axis}: write KEY=A,B,C or KEY=FIRST:LAST:COUNT")
         if key == WITHOUT:
-            sensors = dict.fromkeys(name.rpartition(".")[2] for name in job.model.layout.names)
+            names = job.model.layout.names if job.model else ()
+            sensors = dict.fromkeys(name.rpartition(".")[2] for name in names)
             values = [NOTHING, *(sensors if values == ["each"] else values)]
         elif text.count(":") == 2 and key != "faults":
             first, last, count = _numbers(axis, text)

@@ -20,11 +20,14 @@ from glovebench.core.recognise.model import Model
 from glovebench.core.score.words import word_errors
 from glovebench.core.store.files import content_digest
 from glovebench.core.store.model import model_digest
+from glovebench.firmware.emulator.glove import Firmware
 from glovebench.hil.builtin import STARTER_SIGNERS, code_digest, library_versions
 from glovebench.hil.connection import Connection
+from glovebench.hil.device import WHICH_WORDS, DeviceListener
 from glovebench.hil.glove import Glove
 from glovebench.hil.guided.script import random_sentences
 from glovebench.hil.listener import Listener
+from glovebench.hil.sources.simulated import virtual_glove
 from glovebench.sim.glove import VirtualGlove
 from glovebench.sim.scenario import Scenario
 from glovebench.sim.study import simulate_dataset
@@ -47,14 +50,16 @@ class Job:
     """`played` replaces synthetic signs. `training` is what a model of those takes learns from.
 
     With `retrain`, or at a point that lacks a sensor, each point gets a model of its own.
+    Without a `model`, the words are those that the `firmware` prints.
     """
 
     scenario: Scenario
-    model: Model
+    model: Model | None
     sentences: int
     retrain: bool = False
     played: Dataset | None = None
     training: Dataset | None = None
+    firmware: Firmware | None = None
     vocabularies: tuple[tuple[Path, str], ...] = ()  # each file with its digest
 
     def pinned(self, points: Sequence[Point]) -> Job:
@@ -72,7 +77,8 @@ class Job:
         """Differs whenever a trial's result could."""
         facts = (
             code_digest(), library_versions(), self.scenario.model_dump_json(), self.sentences,
-            self.retrain, self.vocabularies, model_digest(self.model),
+            self.retrain, self.vocabularies, self.model and model_digest(self.model),
+            self.firmware and self.firmware.digest(),
         )  # fmt: skip
         digest = hashlib.sha256(repr(facts).encode())
         for dataset in filter(None, (self.played, self.training)):
@@ -86,14 +92,26 @@ class Job:
     def scenario_at(self, point: Point) -> Scenario:
         return self.scenario.with_overrides({k: v for k, v in point if k != WITHOUT})
 
+    def glove(self, scenario: Scenario, seed: int = 0) -> VirtualGlove:
+        return virtual_glove(scenario, seed, self.played, self.firmware)
+
     def trains_at(self, point: Point) -> bool:
         return self.retrain or WITHOUT in dict(point)
 
     def check(self, point: Point) -> None:
         """Refuse now what a worker would refuse later."""
-        glove = VirtualGlove(self.scenario_at(point), dataset=self.played)
+        glove = self.glove(self.scenario_at(point))
+        glove.close()
+        if self.firmware and self.trains_at(point):
+            raise InputError("with firmware, no model is trained: leave out --retrain and without=")
+        if not self.model:
+            if not Connection.simulated(glove).words:
+                raise InputError(f"with --model device, {WHICH_WORDS}")
+            return
         if not set(self.model.labels) & set(glove.words):
             raise InputError("the glove can sign none of the model's words: pass its --dataset")
+        if self.firmware:
+            return  # only what it prints shows whether the model fits, which `make_job` has tried
         if not self.trains_at(point):
             self.model.check_fits(glove.layout)
         elif self.played and not self.training:
@@ -112,8 +130,8 @@ def _kept(layout: Layout, without: str) -> Layout:
     return Layout(kept)
 
 
-def _model_at(job: Job, point: Point) -> Model:
-    if not job.trains_at(point):
+def _model_at(job: Job, point: Point) -> Model | None:
+    if not (job.model and job.trains_at(point)):
         return job.model
     takes = job.training or simulate_dataset(
         job.scenario_at(point), signers=STARTER_SIGNERS, words=job.model.labels, repetitions=3
@@ -137,20 +155,25 @@ def run_trials(job: Job, point: Point, seeds: Sequence[int]) -> list[Trial]:
     return trials
 
 
-def _score(job: Job, model: Model, scenario: Scenario, seed: int) -> tuple[int, int]:
+def _score(job: Job, model: Model | None, scenario: Scenario, seed: int) -> tuple[int, int]:
     """Errors and words. A link that `run` would refuse, as mute or mangled, misses every word."""
-    virtual = VirtualGlove(scenario, seed, dataset=job.played)
-    glove = Glove(Connection.simulated(virtual), StreamOptions(rate_hz=virtual.rate_hz))
+    virtual = job.glove(scenario, seed)
+    options = StreamOptions(rate_hz=None if job.firmware else virtual.rate_hz)
+    glove = Glove(Connection.simulated(virtual), options)
     # The simulator plays takes at the rate that they were taken for, so that guess cannot mislead.
-    listener = Listener(glove.feed, replace(model, rate_is_assumed=False))
-    sentences = random_sentences(
-        [w for w in model.labels if w in virtual.words], job.sentences, seed
+    listener = (
+        Listener(glove.feed, model if job.firmware else replace(model, rate_is_assumed=False))
+        if model
+        else DeviceListener(glove.feed, ())
     )
+    known = [w for w in model.labels if w in virtual.words] if model else virtual.words
+    sentences, at_once = random_sentences(known, job.sentences, seed), 10 if model else 1
     heard: list[Word] = []
-    for first in range(0, len(sentences), 10):
-        for sentence in sentences[first : first + 10]:
-            glove.sign(*sentence)
-        with suppress(GlovebenchError):
-            heard += (w for each in listener.pieces(glove.wearer.done_s()) for w in each.words)
+    with glove:
+        for first in range(0, len(sentences), at_once):
+            for sentence in sentences[first : first + at_once]:
+                glove.sign(*sentence)
+            with suppress(GlovebenchError):
+                heard += (w for each in listener.pieces(glove.wearer.done_s()) for w in each.words)
     signed = [word for sentence in sentences for word in sentence]
     return word_errors(signed, [w.text for w in heard + listener.last_piece().words]), len(signed)

@@ -1,1 +1,0 @@
-"""An ATmega328P in simavr."""
