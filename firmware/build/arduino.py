@@ -119,7 +119,7 @@ def _build(tool: str, sketch: Sketch, target: Target, work: Path) -> None:
         reason = reason.replace(str(copy), str(sketch.folder))
     reason = reason.replace(f"{staged.name}:", f"{sketch.files[0].name}:")
     is_unknown = re.search(
-        "not declared|no member|not name a type|undefined ref|no matching", reason
+        "not declared|declared void|no member|not name a type|undefined ref|no matching", reason
     )
     hint = " (native:// may not provide it)" * bool(target.is_ours and is_unknown)
     raise ToolchainError(f"build failed: {reason}{hint}")

@@ -27,9 +27,11 @@ _ALSO_NAMED = {
     "Arduino.h": "avr/pgmspace.h esp_task_wdt.h esp_timer.h esp_log.h esp_err.h esp_sleep.h "
     "esp_attr.h esp_idf_version.h esp_arduino_version.h sdkconfig.h esp32-hal.h esp32-hal-adc.h "
     "esp32-hal-ledc.h esp32-hal-log.h esp32-hal-cpu.h analogWrite.h freertos/task.h "
-    "freertos/queue.h freertos/semphr.h soc/soc.h soc/rtc_cntl_reg.h wiring_private.h",
+    "freertos/timers.h freertos/event_groups.h freertos/queue.h freertos/semphr.h soc/soc.h "
+    "soc/rtc_cntl_reg.h wiring_private.h",
     "BLEDevice.h": "BLEServer.h BLEUtils.h BLE2901.h BLE2902.h BLECharacteristic.h BLEService.h "
-    "BLEAdvertising.h BLEUUID.h BLEDescriptor.h BLEScan.h BLEAdvertisedDevice.h",
+    "BLEAdvertising.h BLEUUID.h BLEDescriptor.h BLEScan.h BLEAdvertisedDevice.h esp_bt.h "
+    "esp_bt_main.h esp_bt_device.h",
     "WiFi.h": "ESP8266WiFi.h WiFiClient.h WiFiServer.h WiFiAP.h WiFiClientSecure.h WiFiMulti.h "
     "ESP8266WiFiMulti.h ESPmDNS.h ESP8266mDNS.h esp_wifi.h",
     "WiFiUdp.h": "WiFiUDP.h",

@@ -7,12 +7,12 @@ from glovebench.sim.body.motion import G
 
 _PAGE, _ACCEL, _MAGNET, _GYRO, _EULER, _QUATERNION = 0x07, 0x08, 0x0E, 0x14, 0x1A, 0x20
 _LINEAR, _GRAVITY, _TEMPERATURE, _STATUS, _UNITS, _MODE = 0x28, 0x2E, 0x34, 0x39, 0x3B, 0x3D
-_TRIGGER, _RESET, _FIRST_FUSING_MODE = 0x3F, 0x20, 8
+_TRIGGER, _RESET, _FIRST_FUSING_MODE, _RATE_HZ = 0x3F, 0x20, 8, 100
 
 
 class Bno055(MotionSensor):
     def power_up(self) -> None:
-        self.registers[:] = bytes(256)
+        self.registers[:], self._sample = bytes(256), (-1, 0, 0)
         self.registers[:7] = bytes([0xA0, 0xFB, 0x32, 0x0F, 0x11, 0x03, 0x15])
         self.registers[_TEMPERATURE : _TEMPERATURE + 3] = bytes([25, 0xFF, 0x0F])
 
@@ -29,7 +29,9 @@ class Bno055(MotionSensor):
         self.registers[_STATUS] = 0 if not mode else 5 if mode >= _FIRST_FUSING_MODE else 6
         if not mode or not _ACCEL <= self.pointer < _TEMPERATURE:
             return
-        time_s -= time_s % 0.01
+        if (sample := (math.floor(time_s * _RATE_HZ), mode, units)) == self._sample:
+            return
+        self._sample, time_s = sample, sample[0] / _RATE_HZ
         per_g = 1000 if units & 1 else 100 * G
         per_dps, per_degree = (900 * math.pi / 180 if units & bit else 16 for bit in (2, 4))
         values = self.readings.inertial(time_s)

@@ -65,6 +65,7 @@ class Readings:
         self.missing = of_kind(rig.faults, FaultKind.IMU_MISSING)
         self._inertial = Blocks(rig, senses.inertial)
         self._orientation = Blocks(rig, senses.orientation)
+        self._quaternions = Blocks(rig, self._quaternions_at)
 
     def column(self, sensor: str) -> int:
         names = [each.casefold() for each in self.senses.names]
@@ -86,10 +87,14 @@ class Readings:
 
     def quaternion(self, time_s: float) -> list[float]:
         """w, x, y and z."""
+        block, row = self._quaternions.at(time_s)
+        return block[row].tolist()
+
+    def _quaternions_at(self, time_s: np.ndarray) -> np.ndarray:
         from scipy.spatial.transform import Rotation
 
-        x, y, z, w = Rotation.from_matrix(self.orientation(time_s)).as_quat(canonical=True)
-        return [w, x, y, z]
+        matrices, _ = self._orientation.at(float(time_s[0]))
+        return Rotation.from_matrix(matrices).as_quat(canonical=True)[:, [3, 0, 1, 2]]
 
 
 class _Hand:

@@ -1,5 +1,6 @@
 """Puts a sketch on a board that has everything, and keeps what it used."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -18,11 +19,12 @@ from glovebench.firmware.emulator.discovery.trial import Trial
 from glovebench.firmware.emulator.program import Program
 from glovebench.firmware.emulator.wiring import SENSORS, Wiring
 
-# Signs in the text of outputs that may begin only later.
+# Signs in the text of what may begin only later.
 _EXPECTED = {
     "ble": r"(->|\.)\s*notify\s*\(", "bluetooth": "BluetoothSerial", "udp": "beginPacket",
-    "post": "HTTPClient", "ws": "WebSockets",
+    "post": "HTTPClient", "ws": "WebSockets", "analog": r"analogRead\s*\(",
 }  # fmt: skip
+_WHOLE = {"inputs", "select_pins", "i2c", "output", "start_s"}  # as `glovebench board` writes
 _SCANNED = 20  # with more addresses unanswered, the sketch was only scanning the bus
 
 Keys = dict[str, Any]
@@ -45,6 +47,8 @@ def discover(program: Program, given: Wiring, dataset: Dataset | None) -> Discov
 @lru_cache(maxsize=8)  # every test of a run opens the same one
 def _discover(program: Program, given_json: str, dataset: Dataset | None) -> Discovery:
     assert program.sketch
+    if set(json.loads(given_json)) >= _WHOLE:
+        return Discovery(Wiring.model_validate_json(given_json), (), ())
     given = Wiring.model_validate_json(given_json).model_dump(exclude_unset=True)
     hints = Hints(program.sketch.code, program.processor)
     if "imu_address" in given:
@@ -85,14 +89,15 @@ class _Finder:
             prods = {} if trial.is_lively or trial.has_crashed else self._prod(trial)
         used = self._used(trial)
         is_rewired = "mux_pin" in used or prods
-        if not trial.is_lively and not trial.has_crashed:
-            for counts in self._other_dividers(used):
-                with closing(self._trial(self._keys | used | counts)) as other:
-                    if other.is_lively:
-                        return self._keys | used | counts | self._output(other), []
-        elif is_rewired:
+        if is_rewired:
             with closing(self._trial(self._keys | used | prods)) as trial:
                 pass
+        if not trial.has_crashed and (not trial.is_lively or trial.variety < 2):
+            for counts in self._other_dividers(used):
+                with closing(self._trial(self._keys | used | prods | counts)) as other:
+                    if other.is_lively and other.variety > min(1, trial.variety * trial.is_lively):
+                        trial, used = other, used | counts
+                        break
         found = self._keys | used | prods | self._output(trial)
         if "start_text" in prods:
             found["start_s"] = prods["start_s"]
@@ -171,7 +176,7 @@ class _Finder:
             if trial.is_lively
             else 0.0
         )
-        if trial.first_read_s < math.inf:
+        if trial.is_lively and trial.first_read_s < math.inf:
             start_s = max(start_s, trial.first_read_s)
         keys: Keys = {"output": channel[0], "start_s": round(start_s, 1)}
         if len({each.characteristic for each in said}) > 1 and channel[0] == "ble":

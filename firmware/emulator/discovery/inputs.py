@@ -17,7 +17,8 @@ def find_mux(samples: Samples) -> tuple[int, list[int], list[int]] | None:
 
     That is a pin which is read again and again while two or more others count through states.
     """
-    for pin, count in Counter(pin for _, pin, _ in samples).most_common(1):
+    ranked = Counter(pin for _, pin, _ in samples).most_common(2)
+    for pin, count in ranked[:1] if len(ranked) < 2 or ranked[0][1] > 3 * ranked[1][1] else ():
         states = [high for _, own, high in samples if own == pin]
         changes = [a ^ b for a, b in pairwise(states) if a != b]
         toggles = Counter(bit for each in changes for bit in range(64) if each >> bit & 1)

@@ -66,13 +66,22 @@ class Trial:
         is_reading = self.first_read_s < math.inf or bool(self.wiring.buttons)
         return is_reading and max(late.values(), default=0) >= enough
 
+    @property
+    def variety(self) -> int:
+        """How many different things it has said since anything new happened."""
+        return len({each.data for each in meaningful(self.seen.said) if each.time_s > self.news_s})
+
     def watch(self, expected: set[str], patience_s: float = _PATIENCE_S) -> None:
         """Until nothing new happens: soon if it is talking, and otherwise for `patience_s`."""
         end_s, start_s = self.now_s + _LONGEST_S, self.now_s
         while self.now_s < end_s and not self.has_crashed:
             self._step()
             quiet_s = self.now_s - max(self.news_s, start_s)
-            is_all = expected <= {each.output for each in self.seen.said}
+            is_all = expected <= {each.output for each in self.seen.said} | {
+                "analog" * bool(self.seen.samples)
+            }
+            if "analog" in expected and not self.seen.samples and patience_s == _PATIENCE_S:
+                quiet_s /= 2.5  # a slow start, or a calibration of another sensor, may come first
             if quiet_s >= patience_s or (quiet_s >= _QUIET_S and is_all and self.is_lively):
                 return
 

@@ -72,6 +72,8 @@ class WiFiClient : public Client {
   uint8_t connected() override { return gb_poll(), is_open; }
   operator bool() override { return connected(); }
   IPAddress remoteIP() { return WiFi.gatewayIP(); }
+  IPAddress localIP() { return WiFi.localIP(); }
+  uint16_t remotePort() { return 80; }
   GB_ACCEPTED(setNoDelay) GB_ACCEPTED(setInsecure) GB_ACCEPTED(setCACert)
   bool is_open = false;
 };
