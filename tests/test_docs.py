@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "firmware/PROTOCOL.md"])
 TOML_READERS = {
     "sources.md": load_layout,
-    "firmware.md": load_wiring,
+    "sketches.md": load_wiring,
     "simulator.md": load_vocabulary,
     "scenario.md": load_scenario,
 }
@@ -45,6 +45,7 @@ def run(command, folder):
 @pytest.mark.needs("avr-gcc")
 @pytest.mark.parametrize(("page", "code"), blocks("sh"))
 def test_a_shell_example_succeeds(page, code, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     run(["bash", "-e", "-c", code], tmp_path)
 
 

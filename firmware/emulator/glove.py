@@ -88,9 +88,9 @@ class Firmware:
         glove = VirtualGlove(
             scenario.with_overrides(keys), seed, improvise=improvise, dataset=dataset, board=board
         )
-        if self.wiring.start_s and dataset:
+        if dataset:
             glove.wait(self.wiring.start_s)
-        elif self.wiring.start_s:
+        elif self.wiring.start_s or self.is_discovered:
             glove.start_in("open", self.wiring.start_s)
         return glove
 
@@ -106,7 +106,7 @@ class Firmware:
         if self.wiring.output in ("lcd", "tcp"):
             keys |= {"link.loss": 0, "link.corruption": 0}
         if self.wiring.counts and not plays_takes:  # they were read on this glove, by this wearer
-            keys |= {"signer.spread": 0, "flex.tolerance": 0}
+            keys |= {"signer.spread": 0, "flex.tolerance": 0, "flex.hysteresis": 0}
         return keys
 
     def _check(self, scenario: Scenario) -> None:

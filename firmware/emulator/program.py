@@ -64,5 +64,14 @@ class Program:
         for function, file, line in own or [each for each in places if "/native/" not in each[1]]:
             path = Path(file)
             name = main if main and path.stem == path.parent.name and own else path.name
+            if function == "main" and own:  # the optimiser has left no trace of the sketch's own
+                function = _function_around(path, int(line))
             return f"in {function.partition('(')[0]} at {name}:{line}"
         return f"at address 0x{addresses[0]:04x}"
+
+
+def _function_around(path: Path, line: int) -> str:
+    with suppress(OSError, IndexError):
+        above = "\n".join(path.read_text("utf-8", "replace").splitlines()[:line])
+        return re.findall(r"^\w[\w \t*&]*?(\w+)\s*\([^;()]*\)\s*\{", above, re.M)[-1]
+    return "main"

@@ -101,6 +101,8 @@ def micros_wrap(run: LongRun) -> str:
 
 
 def _stretches(run: LongRun) -> Iterator[range]:
+    if not run.chunks:
+        raise Untestable("it says nothing, so it may never have left setup()")
     return (free_stretch(each.ram) for each in run.snapshots)
 
 

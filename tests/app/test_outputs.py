@@ -23,7 +23,7 @@ NO_PATHS = {
     "on",
     "format", "pattern", "rest_label", "only", "exclude", "method", "leave_out", "voice", "signer",
     "session", "letters", "search", "scheduler", "collect words", "takes", "label_column", "ignore",
-    "decimal",
+    "decimal", "check", "flash port",
 }  # fmt: skip
 
 

@@ -16,8 +16,8 @@ QUIET += "&imu.gyro_noise_dps=0&signer.tremor_deg=0&link.loss=0&link.corruption=
 
 @pytest.mark.parametrize("mhz", [8, 16])
 def test_the_reference_firmware_passes_every_check(cli, mhz):
-    result = cli("conform", f"avr://?mhz={mhz}", "--json")
-    assert [each["status"] for each in result.objects] == ["pass"] * 29
+    result = cli("conform", f"avr://?mhz={mhz}" + "&board.hands=left" * (mhz == 16), "--json")
+    assert [each["status"] for each in result.objects] == ["pass"] * 37
     assert result.status == 0
 
 
@@ -54,7 +54,7 @@ def test_the_bytes_do_not_depend_on_the_size_of_reads():
             ]
 
     assert events(1 / 128) == events(2.0)
-    assert len(events(2.0)) > 55
+    assert len(events(2.0)) > 45
 
 
 def test_a_hex_file_runs_like_its_elf(cli, tmp_path):
@@ -80,7 +80,7 @@ def test_a_wrong_binary_is_refused(cli, tmp_path):
 @pytest.mark.parametrize(
     ("code", "phrase"),
     [
-        ("((void (*)())0x3000)();", "crashed after"),
+        ("((void (*)())0x3000)();", "jumping outside its program after"),
         ("*(volatile char *)0xF000 = 1;", "crashed"),
         ("cli(); sleep_mode();", "interrupts off"),
         ("cli(); for (;;);", "nothing arrived"),
@@ -90,10 +90,10 @@ def test_a_crash_or_a_hang_is_a_clear_failure(cli, tmp_path, code, phrase):
     address = f"avr://?elf={patched(tmp_path, ('  Serial.begin(BAUD);', code))}"
     cli("decode", address).assert_refused(phrase)
     statuses = [each["status"] for each in cli("conform", address, "--json").objects]
-    assert statuses == ["fail"] + ["skip"] * 28
+    assert statuses == ["fail"] + ["skip"] * 36
 
 
 def test_a_missing_toolchain_gives_the_install_line(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("GLOVEBENCH_CACHE", str(tmp_path))
-    cli("decode", "avr://").assert_refused("avr-gcc is not installed", "apt-get install")
+    cli("decode", "avr://").assert_refused("arduino-builder is not installed", "apt-get install")

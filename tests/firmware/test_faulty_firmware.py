@@ -59,6 +59,15 @@ MISTAKES = {
     "no settling": ("crosstalk", ("delayMicroseconds(SETTLE_US);", ""), ("bit = 0; bit < 4; bit++) digitalWrite(SELECT_PINS[bit], channel >> bit & 1);", "bit = 0; bit < 1; bit++) PORTD = (PORTD & 0xC3) | channel << 2;")),
     "IMU failure not flagged": ("imu-missing", ("sample.imu_fault = !readImu", "readImu")),
     "no I2C time-out": ("bus-hang", ("Wire.setWireTimeout(I2C_TIMEOUT_US, true);", "")),
+    "another baud than the hello's": ("baud", ("Serial.begin(BAUD)", "Serial.begin(115200)")),
+    "a pull-up on the MUX": ("scale", ("  Serial.begin(BAUD);", "Serial.begin(BAUD); pinMode(MUX_PIN, INPUT_PULLUP);")),
+    "IMU read at once": ("imu-start", ("IMU_START_US = 70000", "IMU_START_US = 5000")),
+    "bus never clocked": ("bus-clear", ("n < 9 &&", "n < 0 &&")),
+    "a 16-bit time": ("short-timers", ("if (idle && until(nextHelloUs) <= 0) {", "static uint16_t lastHelloMs; if (millis() - lastHelloMs >= 1000) { lastHelloMs = millis();")),
+    "a time that must rise, in millis()": ("millis-wrap", ("&& until(nextSampleUs) <= 0;", "&& millis() > lastMs && millis() - lastMs >= 28; if (sampled) lastMs = millis();"), ("uint8_t sequence;\nuint32_t periodUs", "uint8_t sequence; uint32_t lastMs, periodUs")),
+    "a time that must rise, in micros()": ("micros-wrap", ("&& until(nextSampleUs) <= 0;", "&& micros() > lastUs && micros() - lastUs >= 27778; if (sampled) lastUs = micros();"), ("uint8_t sequence;\nuint32_t periodUs", "uint8_t sequence; uint32_t lastUs, periodUs")),
+    "a stack that just fits": ("stack", ("void setup() {", "void __attribute__((noinline)) deep() { volatile char pad[1]; for (char *at = &__heap_start + 4; at < pad - 9; at++) *at = 0; }\nvoid setup() { deep();"), ("#include <Wire.h>", "#include <Wire.h>\nextern char __heap_start;")),
+    "a leak": ("heap", ("nextHelloUs += SECOND_US;", "nextHelloUs += SECOND_US; *(volatile char *)malloc(4) = 0;")),
 }  # fmt: skip
 
 
@@ -69,10 +78,10 @@ def failures(result):
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_a_mistake_fails_the_check_that_names_it(cli, tmp_path, mistake):
     check, *changes = MISTAKES[mistake]
-    result = cli("conform", f"avr://?elf={patched(tmp_path, *changes)}", "--json")
+    result = cli("conform", f"avr://?elf={patched(tmp_path, *changes)}", "--json", "--check", check)
     assert result.status == 1
     failure = failures(result)[check]
-    assert all(failure[part] for part in ("expected", "message", "evidence"))
+    assert all(failure[part] for part in ("expected", "message", "evidence", "fix"))
 
 
 TEXT_GLOVE = Path(__file__).parent / "text_glove"
@@ -88,17 +97,32 @@ TEXT_MISTAKES = {
 }  # fmt: skip
 
 
-def conform_text(cli, folder, *changes):
+def conform_text(cli, folder, *changes, check=""):
     elf = patched(folder, *changes, original=TEXT_GLOVE, clock_hz=16_000_000)
     address = f"avr://?elf={elf}&board={folder / 'sketch/board.toml'}"
-    return cli("conform", address, "--layout", TEXT_GLOVE / "layout.toml", "--json", "--seconds", 6)
+    return cli(
+        "conform", address, "--layout", TEXT_GLOVE / "layout.toml", "--json", "--check", check
+    )
 
 
 def test_a_differently_wired_text_sketch_passes_every_check(cli, tmp_path):
-    assert [each["status"] for each in conform_text(cli, tmp_path).objects] == ["pass"] * 7
+    assert [each["status"] for each in conform_text(cli, tmp_path).objects] == ["pass"] * 7 + [
+        "skip"
+    ] + ["pass"] * 5
 
 
 @pytest.mark.parametrize("mistake", TEXT_MISTAKES)
 def test_a_mistake_in_text_firmware_fails_the_check_that_names_it(cli, tmp_path, mistake):
     check, *changes = TEXT_MISTAKES[mistake]
-    assert check in failures(conform_text(cli, tmp_path, *changes))
+    assert check in failures(conform_text(cli, tmp_path, *changes, check=check))
+
+
+def test_a_glove_at_two_hertz_is_listened_to_for_long_enough(cli, tmp_path):
+    elf = patched(
+        tmp_path, ("< 40)", "< 500)"), ("+= 40", "+= 500"), original=TEXT_GLOVE, clock_hz=16_000_000
+    )
+    address = f"avr://?elf={elf}&board={TEXT_GLOVE / 'board.toml'}"
+    options = "--layout", TEXT_GLOVE / "layout.toml", "--rate", 2, "--check", "T3,T4,T6,T7"
+    assert [each["status"] for each in cli("conform", address, *options, "--json").objects] == [
+        "pass"
+    ] * 4

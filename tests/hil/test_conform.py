@@ -8,6 +8,7 @@ from glovebench import firmware
 from glovebench.core.data import Sent
 from glovebench.core.store.dataset import save_dataset
 from glovebench.firmware.emulator.child import FirmwareCrashError
+from glovebench.hil.conform import endurance
 from glovebench.hil.conform.suite import BINARY_CHECKS, TEXT_CHECKS, conform
 from glovebench.hil.sources.address import open_glove
 from glovebench.sim.study import simulate_dataset
@@ -28,15 +29,17 @@ def numbers(result, status):
 )
 def test_the_virtual_glove_passes_whatever_the_radio_does(cli, query):
     result = cli("conform", f"sim://?{query}", "--json")
-    assert (numbers(result, "fail"), numbers(result, "skip")) == ([], ["R29"])
+    assert (numbers(result, "fail"), numbers(result, "skip")) == ([], ["R29", "R30", "R31", "R32"])
 
 
 def test_a_wiring_fault_fails_and_reaches_junit(cli, tmp_path):
     result = cli("conform", "sim://?fault=inverted:left.flex_ring", "--junit", tmp_path / "r.xml")
     assert result.status == 1
-    assert re.search(r"FAIL +R25 sign +left.flex_ring\n +expected.*\n +seen.*\n +bytes", result.out)
+    assert re.search(
+        r"FAIL +R25 sign +left.flex_ring\n +expected.*\n +seen.*\n +fix.*\n +bytes", result.out
+    )
     (suite,) = JUnitXml.fromfile(str(tmp_path / "r.xml"))
-    assert (suite.tests, suite.skipped) == (29, 1)
+    assert (suite.tests, suite.skipped) == (32, 4)
     assert next(case.name for case in suite if case.is_failure) == "R25 sign"
 
 
@@ -62,8 +65,10 @@ def test_text_without_a_layout_says_what_to_pass(cli):
 
 def test_the_specification_numbers_every_check():
     text = (Path(firmware.__path__[0]) / "PROTOCOL.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| ([RT]\d+) \| `([a-z-]+)`", text, re.MULTILINE)
-    assert listed == [(check.number, check.code) for check in BINARY_CHECKS + TEXT_CHECKS]
+    listed = re.findall(r"^\| ([RTE]\d+) \| `([a-z-]+)`", text, re.MULTILINE)
+    assert listed == [
+        (check.number, check.code) for check in BINARY_CHECKS + TEXT_CHECKS + endurance.CHECKS
+    ]
 
 
 def outcome(findings):
@@ -78,7 +83,7 @@ def checked(address, *arguments, **keywords):
 
 def test_a_log_of_text_is_skipped_past_its_framing():
     found = checked("sim://?board.format=csv")
-    assert outcome(found) == "f" + "s" * 28
+    assert outcome(found) == "f" + "s" * 31
     assert {each.message for each in found[3:]} == {"no frame was intact"}
 
 
@@ -90,15 +95,15 @@ def test_a_fault_on_one_of_two_links_names_it():
 
 def test_a_brief_listen_is_too_short_for_the_slow_checks():
     assert [each.number for each in checked("sim://", 3.0) if each.status == "skip"] == [
-        "R7", "R8", "R9", "R13", "R29",
+        "R7", "R8", "R9", "R13", "R29", "R30", "R31", "R32",
     ]  # fmt: skip
 
 
 def test_a_recording_is_checked_to_its_end_and_an_empty_one_is_refused(cli, tmp_path):
     cli("simulate", "sim://?fault=chatter@30", "--seconds", 40, "-o", tmp_path / "c.mcap")
-    assert outcome(checked(tmp_path / "c.mcap")) == "f" + "p" * 13 + "s" * 15
-    assert outcome(checked(tmp_path / "c.mcap", 20)) == "p" * 14 + "s" * 15
-    assert outcome(checked(tmp_path / "c.mcap", 42)) == "ff" + "s" * 28
+    assert outcome(checked(tmp_path / "c.mcap")) == "f" + "p" * 13 + "s" * 18
+    assert outcome(checked(tmp_path / "c.mcap", 20)) == "p" * 14 + "s" * 18
+    assert outcome(checked(tmp_path / "c.mcap", 42)) == "ff" + "s" * 31
     (tmp_path / "empty.bin").touch()
     cli("conform", tmp_path / "empty.bin").assert_refused("nothing arrived")
     assert outcome(checked("sim://?fault=silent-port"))[0] == "f"
@@ -106,14 +111,14 @@ def test_a_recording_is_checked_to_its_end_and_an_empty_one_is_refused(cli, tmp_
 
 def test_played_takes_cannot_be_driven(tmp_path):
     save_dataset(simulate_dataset(signers=1, words=["ev"]), tmp_path / "d")
-    assert outcome(checked(f"sim://?dataset={tmp_path / 'd'}")) == "p" * 22 + "s" * 7
+    assert outcome(checked(f"sim://?dataset={tmp_path / 'd'}")) == "p" * 22 + "s" * 10
 
 
 def test_a_glove_that_was_stopped_passes_nothing():
     with open_glove("sim://") as glove:
         glove.feed.taps.append(lambda events: glove.feed.stop())
         first, *others = conform(glove)
-    assert (first.code, first.status, len(others)) == ("finished", "fail", 29)
+    assert (first.code, first.status, len(others)) == ("finished", "fail", 32)
     assert "p" not in outcome(others)
 
 
@@ -123,14 +128,14 @@ TEXT_GLOVE = "sim://?board.format=csv&board.hands=right&board.time_column=time_m
 @pytest.mark.parametrize(
     ("keys", "layout", "baud", "expected"),
     [
-        ("", "rate_hz = 36", None, "psppppp"),
-        ("", "rate_hz = 36\nbaud = 9600", None, "psppfpp"),
-        ("", "rate_hz = 36\nbaud = 9600", 115_200, "psppppp"),
-        ("", "rate_hz = 50", 115_200, "psfpppp"),
-        ("&board.links=2&board.hands=both&board.boot_s=5", "rate_hz = 36", None, "psppppp"),
-        ("&fault=silent-port@5", "rate_hz = 36", None, "pspppff"),
-        ("&fault=silent-port", "rate_hz = 36", None, "fssssss"),
-        ("", '[[channel]]\nname = "flex"\ncolumn = 40', None, "fssssss"),
+        ("", "rate_hz = 36", None, "psppppps"),
+        ("", "rate_hz = 36\nbaud = 9600", None, "psppfpps"),
+        ("", "rate_hz = 36\nbaud = 9600", 115_200, "psppppps"),
+        ("", "rate_hz = 50", 115_200, "psfpppps"),
+        ("&board.links=2&board.hands=both&board.boot_s=5", "rate_hz = 36", None, "psppppps"),
+        ("&fault=silent-port@5", "rate_hz = 36", None, "pspppffs"),
+        ("&fault=silent-port", "rate_hz = 36", None, "fsssssss"),
+        ("", '[[channel]]\nname = "flex"\ncolumn = 40', None, "fsssssss"),
     ],
 )
 def test_text_is_held_against_its_layout(tmp_path, keys, layout, baud, expected):
@@ -141,7 +146,7 @@ def test_text_is_held_against_its_layout(tmp_path, keys, layout, baud, expected)
 
 def test_a_layout_does_not_turn_binary_firmware_into_text(tmp_path):
     (tmp_path / "layout.toml").write_text("rate_hz = 36")
-    assert outcome(checked("sim://", layout=tmp_path / "layout.toml")) == "p" * 28 + "s"
+    assert outcome(checked("sim://", layout=tmp_path / "layout.toml")) == "p" * 28 + "s" * 4
 
 
 def test_a_crash_fails_the_check_under_way_and_skips_the_rest():
@@ -152,4 +157,4 @@ def test_a_crash_fails_the_check_under_way_and_skips_the_rest():
     with open_glove("sim://") as glove:
         glove.feed.taps.append(crash_at_a_command)
         found = conform(glove)
-    assert (outcome(found), found[14].message) == ("p" * 14 + "f" + "s" * 14, "it crashed")
+    assert (outcome(found), found[14].message) == ("p" * 14 + "f" + "s" * 17, "it crashed")

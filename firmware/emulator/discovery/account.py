@@ -23,7 +23,7 @@ def _assumptions(found: Discovery) -> Iterator[str]:
         yield f"a MUX on {wiring.mux_pin}, selected by pins {_listed(wiring.select_pins)}"
     if "counts" in assumed:
         own = next(iter(wiring.counts.values()))
-        yield f"that fingers read {own.open:g} open and {own.bent:g} bent, by its thresholds"
+        yield f"that fingers read {own.open:g} open and {own.bent:g} bent, for its thresholds"
     if "fixed" in assumed:
         yield f"half the supply on {_listed(tuple(wiring.fixed))}"
     if "i2c" in assumed:

@@ -86,7 +86,10 @@ class _Finder:
         keys = self._keys | self._on_inputs(everywhere)
         keys |= {"select_pins": [], "i2c": likely_parts(self._hints)}
         with closing(self._trial(keys)) as trial:
-            prods = {} if trial.is_lively or trial.has_crashed else self._prod(trial)
+            is_waiting = not trial.is_lively or (
+                "analog" in self._expected and not trial.seen.samples
+            )
+            prods = self._prod(trial) if is_waiting and not trial.has_crashed else {}
         used = self._used(trial)
         is_rewired = "mux_pin" in used or prods
         if is_rewired:
@@ -127,14 +130,15 @@ class _Finder:
         top = 1 << self._processor.adc_bits
         numbers = self._hints.thresholds(top)
         flex = [name for name in used["inputs"] if name in SENSORS[:6]]
-        if not (numbers and flex) or self._dataset or "counts" in self._given:
+        if not flex or self._dataset or "counts" in self._given:
             return
-        for share, margin in (0.25, 0.0), (0.0, 0.1):
-            low, high = numbers[int(share * len(numbers))], numbers[int(-share * len(numbers)) - 1]
-            margin = max(margin * (high - low), 0.02 * top * (1 + 4 * (high == low)))
-            ends = max(0, round(low - margin)), min(top - 1, round(high + margin))
-            for opened, bent in ends, ends[::-1]:
-                yield {"counts": {name: {"open": opened, "bent": bent} for name in flex}}
+        spans = [(0.02 * top, 0.98 * top)]
+        if numbers:
+            low, high = numbers[len(numbers) // 4], numbers[-(len(numbers) // 4) - 1]
+            margin = 0.02 * top * (1 + 4 * (high == low))
+            spans.insert(0, (max(0, low - margin), min(top - 1, high + margin)))
+        for opened, bent in spans[0], spans[0][::-1], *spans[1:]:
+            yield {"counts": {name: {"open": round(opened), "bent": round(bent)} for name in flex}}
 
     def _on_inputs(self, places: list[Place]) -> Keys:
         layout = self._dataset.layout if self._dataset else None
@@ -189,6 +193,8 @@ class _Finder:
         usual = Counter(unanswered.values()).most_common(1)[0][0] if is_scan else 0
         for address in (each for each, count in unanswered.items() if count > usual):
             yield f"It asks for I2C address {address:#04x}, where no part is modelled."
+        if trial.is_lively and trial.variety < 2 and trial.seen.samples:
+            yield "It said the same in every pose: give the [counts] that your own sensors read."
         if trial.is_lively or trial.has_crashed:
             return
         said = meaningful(trial.seen.said)
@@ -199,6 +205,8 @@ class _Finder:
         )
         does = "said next to nothing" if trial.first_read_s < math.inf else "read no sensor"
         yield f"In a trial of {trial.now_s:.0f} s it {does}.{last}"
+        if trial.seen.samples:
+            yield "If it waits for certain readings, give the [counts] that your own sensors read."
         if self._hints.mentions(r"#\s*include\s*.(SPI|SD|RF24|LoRa|TMRpcm)\.h"):
             yield "Nothing on SPI is modelled, such as an SD card or a radio."
         if self._hints.mentions(r"Servo\b|\.play\w*\s*\(|digitalWrite|Mouse|Keyboard") and not said:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import chain
 
 from glovebench.core.errors import InputError
 from glovebench.firmware.emulator.wiring import Button, Lcd, SoftSerial
@@ -118,16 +119,18 @@ class Hints:
         """What it may be waiting to be sent: any text that it compares something with."""
         if not self.mentions(r"\.\s*(available|read\w*|parseInt)\s*\(\s*\)|onWrite|readString"):
             return []
-        compared = r"""(?:==|case|equals\w*\s*\(|startsWith\s*\()\s*['"](\w[^'"\\]{0,20})['"]"""
+        compared = r"""(?:[=!]=|case|equals\w*\s*\(|startsWith\s*\()\s*['"](\w[^'"\\]{0,20})['"]"""
         texts = sorted(
             dict.fromkeys(re.findall(compared, self._code)),
             key=lambda text: not re.search("start|begin|stream|go|^[sg1]$", text, re.I),
         )
-        return [f"{each}\n" for each in dict.fromkeys([*texts[:6], "1"])]
+        return [each + "\n" * (len(each) > 1) for each in dict.fromkeys([*texts[:6], "1"])]
 
     def thresholds(self, top: int) -> list[int]:
-        """The numbers that it compares with, among those that a converter could give."""
+        """The numbers that it compares with or maps from, among those that a converter could
+        give."""
         tokens = re.findall(r"(?<![<>\-])[<>]=?\s*(\w+)\b(?![.(\[])", self._code)
+        tokens += chain(*re.findall(r"\bmap\s*\([^,]+,\s*(\w+)\s*,\s*(\w+)", self._code))
         numbers = filter(None, map(self._number, tokens))
         return sorted(each for each in numbers if top // 50 <= each < top)
 

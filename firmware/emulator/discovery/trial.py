@@ -87,12 +87,13 @@ class Trial:
 
     def prod(self, action: Callable[[], None], expected: set[str]) -> bool:
         """Whether that gets it talking."""
-        self.news_s = self.now_s
+        was_lively, before, self.news_s = self.is_lively, self._news, self.now_s
+        said = len(self.seen.said)
         action()
         self.watch(expected, 1.5)
-        if self.is_lively or self.news_s > self.now_s - 1.6 + _STEP_S:
+        if self._news != before or (len(self.seen.said) > said and not was_lively):
             self.watch(expected)
-        return self.is_lively
+        return self.is_lively and (not was_lively or self._news != before)
 
     def _step(self) -> None:
         while self._glove.busy_until_s < self.now_s + 2 * _STEP_S:

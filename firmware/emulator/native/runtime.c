@@ -5,6 +5,7 @@
 #include <execinfo.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <ucontext.h>
 
 #include "core/runtime.h"
@@ -37,6 +38,7 @@ typedef struct task {
 static task first_task = {.next = &first_task}, *current = &first_task;
 static uint64_t horizon, poll_time = FIRST_POLL; /* until the horizon, nothing else can happen */
 static int holds, is_in_interrupt, blocks, slices;
+static volatile unsigned progress;
 static char **own_arguments;
 static struct {
   int rising, falling;
@@ -63,6 +65,7 @@ static void drive(int pin, int level) {
 static void obey_until_run(void) {
   for (;;) {
     record order = hear_order();
+    progress++;
     if (order.kind == RUN) {
       kept->until = order.cycle;
       return;
@@ -113,7 +116,7 @@ static void schedule(void) {
 }
 
 static void pass(uint64_t time) {
-  blocks = 0;
+  blocks = 0, progress++;
   if (is_in_interrupt || now() + time < horizon) {
     kept->now += time;
   } else {
@@ -140,6 +143,14 @@ void gb_poll(void) {
 void __sanitizer_cov_trace_pc(void) {
   if (++blocks < BLOCKS_A_SLICE) return;
   pass((uint64_t)BLOCKS_A_SLICE * BLOCK_TIME * (++slices > STUCK_SLICES ? 100 : 1));
+}
+
+/* The compiler leaves that call out of an empty loop, so a task that makes no progress while the
+ * process works is in one, and will never leave it. */
+static void on_cpu_tick(int number) {
+  static unsigned seen, still_ticks;
+  still_ticks = progress == seen ? still_ticks + 1 : 0, seen = progress;
+  if (still_ticks == 3) still_ticks = 0, current->wake = GB_NEVER, schedule();
 }
 
 int gb_await(uint64_t uptime) {
@@ -188,6 +199,7 @@ void gb_restart(uint64_t after) {
   for (int output = 0; output < STREAMS; output++) close_packet(output, 0);
   flush_outbox();
   kept->boot = after == GB_NEVER ? GB_NEVER : now() + after;
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){}, NULL);
   execv(own_arguments[0], own_arguments);
   _exit(1);
 }
@@ -297,6 +309,8 @@ __attribute__((constructor(101))) static void power_up(int count, char **argumen
   int fatal[] = {SIGSEGV, SIGFPE, SIGILL, SIGBUS, SIGABRT, SIGTRAP};
   for (size_t at = 0; at < sizeof fatal / sizeof *fatal; at++)
     sigaction(fatal[at], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
+  sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = on_cpu_tick, .sa_flags = SA_NODEFER | SA_RESTART}, NULL);
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 50000}, {0, 50000}}, NULL);
   stdout = fopencookie(NULL, "w", (cookie_io_functions_t){.write = to_console}); /* as on the chip */
   setvbuf(stdout, NULL, _IOLBF, 128);
   float_all_pins();
