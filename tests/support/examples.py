@@ -68,8 +68,9 @@ def check_turn(scheme, name="Arduino_LSM9DS1/examples/SimpleGyroscope"):
         glove.hold("open", 1)
         glove.printed()
         glove.hold("turn-right-z", 2)
+        # The library takes a count for 61 thousandths of a deg/s, where the datasheet has 70.
         rows = np.array([numbers(line) for line in glove.printed()])
-        assert rows[:, 2].max() == pytest.approx(1.875 * 45, abs=2)
+        assert rows[:, 2].max() == pytest.approx(1.875 * 45 * 61 / 70, abs=2)
 
 
 def check_converter(scheme, name, folder):
