@@ -1,6 +1,7 @@
 """A `Board` whose behaviour comes from firmware, emulated or native."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -49,7 +50,7 @@ class FirmwareBoard:
         self.parts.for_child(self._cycle_s, False)  # it refuses a wrong pin
         self._child: Child = program.start(wiring.clock_hz)
         self.close: Callable[[], object] = self._child.close
-        self._start_text_s = wiring.start_s if wiring.start_text else float("inf")
+        self.plan_text(wiring.start_text, wiring.start_s, wiring.repeat_s)
 
     def advance(self, until_s: float) -> list[Burst]:
         parts = self.parts
@@ -74,7 +75,12 @@ class FirmwareBoard:
         for at in range(0, len(data), child.MOST_BYTES):
             self._child.order(child.RECEIVE, extra=number, data=data[at : at + child.MOST_BYTES])
 
-    def send_start_text(self, text: str) -> None:
+    def plan_text(self, text: str, time_s: float, repeat_s: float | None) -> None:
+        """What the firmware waits to be sent, once or again and again."""
+        self._text, self._repeat_s = text, repeat_s or math.inf
+        self._start_text_s = time_s if text else math.inf
+
+    def _send_text(self, text: str) -> None:
         """By every way that it could be waiting on."""
         is_native = self.program.processor.is_native
         for output in (
@@ -88,8 +94,9 @@ class FirmwareBoard:
         self.parts.bus.power_up()
         if self.parts.lcd:
             self.parts.lcd.power_up()
-        if self.wiring.start_text:
-            self._start_text_s = self._boot_s + self.wiring.start_s
+        self.plan_text(
+            self.wiring.start_text, self._boot_s + self.wiring.start_s, self.wiring.repeat_s
+        )
 
     def stream_time_s(self, time_s: float) -> float:
         first_s = max(self._first_sample_s or 0.0, self.wiring.start_s)
@@ -119,8 +126,8 @@ class FirmwareBoard:
         for pin, level in parts.pins.due(self._now_s):
             self._child.order(child.DRIVE, value=level, extra=pin)
         if self._now_s >= self._start_text_s:
-            self._start_text_s = float("inf")
-            self.send_start_text(self.wiring.start_text)
+            self._start_text_s += self._repeat_s
+            self._send_text(self._text)
 
     def _run(self) -> None:
         cycle_s, bus, answer = self._cycle_s, self.parts.bus, self._child.answer

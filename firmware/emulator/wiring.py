@@ -60,6 +60,7 @@ class Wiring(Strict):
     characteristic: int = Field(default=1, ge=1)
     start_s: float = Field(default=0, ge=0, le=600)
     start_text: str = ""
+    repeat_s: float | None = Field(default=None, ge=0.005, le=600)
     select_pins: tuple[Pin, ...] = Field(default=(2, 3, 4, 5), max_length=4)
     mux_pin: str = "A0"
     imu_address: int = Field(default=0x68, ge=8, le=0x77)

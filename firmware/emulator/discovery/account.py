@@ -36,7 +36,9 @@ def _assumptions(found: Discovery) -> Iterator[str]:
     for name, button in wiring.buttons.items() if "buttons" in assumed else ():
         yield f"a button {name} on pin {button.pin}" + ", held down" * button.held
     if "start_text" in assumed:
-        yield f"that it waits to be sent {wiring.start_text!r}"
+        yield f"that it waits to be sent {wiring.start_text!r}" + " for each reading" * bool(
+            wiring.repeat_s
+        )
     if "start_s" in assumed and wiring.start_s >= 1:
         yield f"a flat hand for the {wiring.start_s:g} s that it takes to start"
     if "output" in assumed:

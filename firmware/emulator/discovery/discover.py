@@ -25,6 +25,7 @@ _EXPECTED = {
     "post": "HTTPClient", "ws": "WebSockets", "analog": r"analogRead\s*\(",
 }  # fmt: skip
 _WHOLE = {"inputs", "select_pins", "i2c", "output", "start_s"}  # as `glovebench board` writes
+_POLL_S = 0.25
 _SCANNED = 20  # with more addresses unanswered, the sketch was only scanning the bus
 
 Keys = dict[str, Any]
@@ -120,9 +121,18 @@ class _Finder:
             if trial.prod(hold, self._expected):
                 return {"buttons": buttons | {name: buttons[name] | {"held": True}}}
             board.parts.buttons.press(trial.now_s, name, 0.0)
+        answered = []
         for text in self._hints.commands() if "start_text" not in self._given else ():
-            if trial.prod(partial(board.send_start_text, text), self._expected):
+            before = len(trial.seen.said)
+            if trial.prod(partial(board.plan_text, text, trial.now_s, None), self._expected):
                 return {"start_text": text, "start_s": round(waiting_s, 1)}
+            said = b"".join(each.data for each in trial.seen.said[before:])
+            answered.append((sum(map(said.count, b"0123456789")), text))
+        # It may give one reading for each request.
+        for digits, text in sorted(answered)[-1:]:
+            ask = partial(board.plan_text, text, trial.now_s, _POLL_S)
+            if digits > 3 and trial.prod(ask, self._expected):
+                return {"start_text": text, "repeat_s": _POLL_S, "start_s": round(waiting_s, 1)}
         return {}
 
     def _other_dividers(self, used: Keys) -> Iterator[Keys]:

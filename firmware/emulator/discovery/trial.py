@@ -39,6 +39,7 @@ class Trial:
         self.board, self._poses = board, cycle(self._glove.words if dataset else _POSES)
         if not dataset:
             self._glove.start_in("open", 1.0)
+        self._holds_s = cycle((1.0, 1.0, 1.0, 3.0))  # some sketches speak only of a steady hand
         self._news: tuple[int, ...] = ()
         self.news_s, self.has_crashed = 0.0, False
 
@@ -82,7 +83,9 @@ class Trial:
             }
             if "analog" in expected and not self.seen.samples and patience_s == _PATIENCE_S:
                 quiet_s /= 2.5  # a slow start, or a calibration of another sensor, may come first
-            if quiet_s >= patience_s or (quiet_s >= _QUIET_S and is_all and self.is_lively):
+            if quiet_s >= patience_s or (
+                quiet_s >= _QUIET_S and is_all and self.is_lively and self.variety > 1
+            ):
                 return
 
     def prod(self, action: Callable[[], None], expected: set[str]) -> bool:
@@ -97,7 +100,7 @@ class Trial:
 
     def _step(self) -> None:
         while self._glove.busy_until_s < self.now_s + 2 * _STEP_S:
-            self._glove.hold(next(self._poses), 1.0)
+            self._glove.hold(next(self._poses), next(self._holds_s))
         try:
             self._glove.read(self.now_s + _STEP_S)
         except FirmwareCrashError:  # the run itself meets it again, and says so
