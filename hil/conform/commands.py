@@ -130,6 +130,8 @@ def unknown_command(talk: Dialogue) -> str:
 
 
 def _undisturbed(talk: Dialogue, sent: bytes) -> None:
+    if not talk.said.rate_hz:
+        raise Untestable("the hello gives no rate")
     # Listening starts first, so that a pause lies between two samples that were heard.
     events = list(talk.glove.feed.events(0.3))
     talk.glove.send(sent, talk.link)
