@@ -17,7 +17,6 @@ from glovebench.core.store.files import PathLike, cache_folder, content_digest
 from glovebench.core.store.letters import load_letters, save_letters
 from glovebench.core.store.model import load_model, save_model
 
-STARTER_WORDS = 24
 STARTER_SIGNERS = 16
 _FOLDERS = ("core", "fixtures", "sim", "hil", "app/studies")
 _STALE_S = 7 * 86_400  # younger models may belong to another installation
@@ -63,7 +62,7 @@ def _opened(
 
 def train_on_simulated(words: Sequence[str] | None = None, seed: int = 0) -> Model:
     """A model of `words`, by default the first of the built-in vocabulary."""
-    from glovebench.sim.glove import VirtualGlove
+    from glovebench.sim.glove import STARTER_WORDS, VirtualGlove
     from glovebench.sim.study import simulate_dataset
 
     words = words or VirtualGlove().words[:STARTER_WORDS]

@@ -52,11 +52,22 @@ class Connection:
     truth: Callable[[], Truth] = Truth
     reopen: Callable[[Sequence[str]], VirtualGlove] | None = None  # afresh, with more keys
     firmware: Firmware | None = None
+    ask_served: Callable[..., None] | None = None  # passes a request to a served glove's wearer
+    is_improvised: bool = False  # a served wearer was left to sign unasked
+    only_rests: bool = False  # a simulated glove of listed channels
     words: tuple[str, ...] = ()  # that its wearer signs, if the user chose them
     capture: CaptureReader | None = None
     messages: tuple[int, ...] = ()  # the links whose chunks are datagrams or the like
     rivals: Sequence[str] = ()  # it grows by a line for each other sender or reader
     spec: GloveSpec | None = None  # where the source knows how its own bytes are laid out
+
+    def improvise_for(self, labels: Sequence[str]) -> None:
+        """A simulated wearer who signs unasked keeps to those words, if any of them is theirs."""
+        if self.ask_served and self.is_improvised:
+            self.ask_served("improvise", *labels)
+        known = [word for word in self.wearer.words if word in labels] if self.wearer else []
+        if known and self.wearer and self.wearer.improvises:
+            self.wearer.improvise_from(known)
 
     @classmethod
     def simulated(cls, glove: VirtualGlove, name: str = "the virtual glove") -> Connection:
@@ -71,5 +82,6 @@ class Connection:
             truth=glove.truth,
             messages=glove.messages,
             spec=glove.spec,
+            only_rests=bool(glove.scenario.channels),
             words=glove.words if glove.plays_takes or glove.scenario.vocabulary != "words" else (),
         )

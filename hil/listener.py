@@ -41,6 +41,7 @@ class Listener:
         self._feed, self._timed_rows = feed, timed_rows
         self._model = model = recogniser if isinstance(recogniser, Model) else None
         if isinstance(recogniser, Model):
+            feed.connection.improvise_for(recogniser.labels)
             # What the model needs helps with text that has no header or no times.
             feed.receiver.options = replace(
                 feed.receiver.options,

@@ -44,4 +44,10 @@ class Printout:
         if not self.has_text:
             name = self._feed.connection.name
             is_live = self._feed.connection.kind == "live"
-            raise LinkError(f"{name}: {nothing_arrived(name) if is_live else 'it printed nothing'}")
+            firmware = self._feed.connection.firmware
+            where = (
+                f" on its output {firmware.wiring.output}: try another output=" if firmware else ""
+            )
+            raise LinkError(
+                f"{name}: {nothing_arrived(name) if is_live else f'it printed nothing{where}'}"
+            )

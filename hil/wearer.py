@@ -30,6 +30,7 @@ class Wearer:
     def __init__(self, feed: Feed) -> None:
         self.prompt: Callable[[str], None] = _prompt_on_terminal
         self.listens_s: list[float] = []
+        self.has_used_pins = False
         self._feed, self._driven = feed, feed.connection.wearer
         capture = feed.connection.capture
         self._recorded_listens_s = deque(capture.listens_s if capture else ())
@@ -38,12 +39,14 @@ class Wearer:
     def sign(self, words: tuple[str, ...], word_s: float) -> None:
         if self._driven:
             self._driven.sign(*words)
-        self._await(f"Sign: {' '.join(words)}", len(words) * word_s)
+        self._await(f"Sign: {' '.join(words)}", len(words) * word_s, "sign", *words)
 
     def hold(self, pose: str, seconds: float, text: str) -> None:
         if self._driven:
             self._driven.hold(pose, seconds)
-        self._await(text or f"Hold for {seconds:g} s: {pose}", seconds + LISTEN_ON_S)
+        self._await(
+            text or f"Hold for {seconds:g} s: {pose}", seconds + LISTEN_ON_S, "hold", pose, seconds
+        )
 
     def press(self, button: Pin, seconds: float) -> None:
         if self._driven:
@@ -65,14 +68,18 @@ class Wearer:
                 f"{self._feed.connection.name} has no pins that a test can reach: "
                 "that takes avr:// or native://, without words="
             )
+        self.has_used_pins = True
         return board.parts
 
-    def _await(self, text: str, seconds: float) -> None:
+    def _await(self, text: str, seconds: float, *request: object) -> None:
         if self._driven:
             self._due_s = self._driven.busy_until_s + LISTEN_ON_S
         elif not self._feed.connection.is_fixed:
             self._feed.await_start()  # nobody should sign to a board that is still starting
+            ask_served = self._feed.connection.ask_served
             self.prompt(text)
+            if ask_served and request:
+                ask_served(*request)
             self._due_s = max(self._due_s or 0.0, self._feed.now_s + _READING_S) + seconds
 
     @property

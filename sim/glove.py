@@ -1,7 +1,7 @@
 """The virtual glove: a source of bytes in virtual time, whose wearer does as told."""
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from operator import attrgetter
 
@@ -30,9 +30,11 @@ from glovebench.sim.electronics.packed_output import packed_spec
 from glovebench.sim.faults import Fault, of_kind
 from glovebench.sim.link.radio import Radio
 from glovebench.sim.link.row_clock import RowClock
+from glovebench.sim.playback.performer import Playback
 from glovebench.sim.rig import assemble
 from glovebench.sim.scenario import Scenario, load_scenario
 
+STARTER_WORDS = 24  # of the built-in vocabulary, which the built-in model knows
 _DOWN_REASONS = {
     FaultKind.DISCONNECT: "the device disconnected",
     FaultKind.BUSY_PORT: "the port is held by another program",
@@ -64,6 +66,9 @@ class VirtualGlove:
         self.spec = packed_spec(self.scenario)
         self._wearer = rigs[0].wearer
         self.words = self._wearer.performer.words
+        if self.scenario.vocabulary == "words" and not (dataset or self.scenario.channels):
+            self._wearer.improvised_words = self.words[:STARTER_WORDS]
+        self._chosen: tuple[str, ...] = ()
         self.boards = [board(rig) for rig in rigs]
         counts_rows = self.scenario.board.format != "binary" and not self.scenario.board.time_column
         self._rows = RowClock(self.rate_hz) if counts_rows else None
@@ -82,6 +87,12 @@ class VirtualGlove:
     @property
     def now_s(self) -> float:
         return self._env.now
+
+    @property
+    def takes_played(self) -> set[tuple[str, int]]:
+        """Each by its word, and its number among that word's."""
+        performer = self._wearer.performer
+        return performer.played if isinstance(performer, Playback) else set()
 
     @property
     def baud(self) -> int:
@@ -138,6 +149,14 @@ class VirtualGlove:
 
     def rest(self, seconds: float) -> None:
         self._wearer.rest(seconds, self.now_s)
+
+    def improvise_from(self, words: Sequence[str], is_final: bool = False) -> None:
+        """Only those, or with none no more. After a final choice, others are ignored."""
+        words = self._chosen if words and self._chosen else tuple(words)
+        if words != self._wearer.improvised_words or bool(words) != self.improvises:
+            self._wearer.improvise(words, self.now_s)
+        self._chosen = words if is_final else self._chosen
+        self.improvises = bool(words)
 
     def start_in(self, pose: str, seconds: float) -> None:
         """Be in `pose` already as the power comes on, and keep it for `seconds`."""

@@ -9,9 +9,12 @@ from itertools import cycle, pairwise
 import numpy as np
 from hypothesis import HealthCheck, given, note, settings
 
-from glovebench.core.data import Frames, Span
+from glovebench.core.data import Dataset, Frames, Span
+from glovebench.core.errors import InputError
 from glovebench.core.recognise.contract import Recogniser, Segment, Segmenter, Word
-from glovebench.sim.strategies import Case, cases
+from glovebench.core.recognise.model import Model
+from glovebench.core.store.files import PathLike
+from glovebench.sim.strategies import Case, Stage, cases_on, stage_for
 
 Make = Callable[[], Segmenter | Recogniser]
 Found = Segment | Word
@@ -43,19 +46,38 @@ class Law:
     def check(
         self,
         make: Make,
-        words: Sequence[str] = WORDS,
+        words: Sequence[str] | None = None,
         scenario: str = "typical",
         examples: int = 25,
+        dataset: Dataset | PathLike | None = None,
     ) -> None:
-        """Try it on fresh segmenters from `make`. A failure shrinks to a small `Case`."""
+        """Try it on fresh segmenters from `make`. A failure shrinks to a small `Case`.
+
+        The signs are the takes of `dataset`, or else those of the glove that `--glove` names.
+        """
+        stage = stage_for(dataset)
+        words = words or _usual_words(make, stage)
 
         @settings(max_examples=examples, deadline=None, suppress_health_check=list(HealthCheck))
-        @given(cases(words, scenario).map(self.adapt))
+        @given(cases_on(stage, words, scenario).map(self.adapt))
         def attempt(case: Case) -> None:
             note(f"As a SOURCE: {case.address}")
             self.replay(make, case)
 
         attempt()
+
+
+def _usual_words(make: Make, stage: Stage) -> Sequence[str]:
+    """A few that the glove can sign, and that a model knows if `make` is a model's."""
+    words, model = stage.example.words, getattr(make, "__self__", None)
+    if isinstance(model, Model):
+        words = tuple(each for each in words if each in model.labels)
+        if not words:
+            raise InputError(
+                f"{stage.address} signs none of the model's words: pass dataset=TAKES to check, "
+                "or --glove sim://?dataset=TAKES to pytest"
+            )
+    return WORDS if set(WORDS) <= set(words) else words[:3]
 
 
 def _pieces(frames: Frames, sizes: Sequence[int]) -> Iterator[Frames]:

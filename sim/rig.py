@@ -8,8 +8,11 @@ from glovebench.sim.body.signer import Signer, signer_id
 from glovebench.sim.electronics.scan import ReferenceScanner
 from glovebench.sim.electronics.sensors import HandSensors
 from glovebench.sim.faults import Fault, aimed, on_channels
+from glovebench.sim.idle_keys import refuse_idle_keys
+from glovebench.sim.playback.performer import Playback
 from glovebench.sim.playback.scan import PlaybackScanner, is_reference
-from glovebench.sim.playback.takes import Playback, Repertoire, repertoire_of
+from glovebench.sim.playback.takes import Repertoire, repertoire_of
+from glovebench.sim.playback.units import units_of
 from glovebench.sim.scenario import Scenario
 
 
@@ -21,6 +24,7 @@ def assemble(
         return _played(_suited(scenario, dataset), seed, improvise, repertoire_of(dataset))
     if scenario.channels:
         return _played(_as_text(scenario), seed, improvise, Repertoire.described(scenario.channels))
+    refuse_idle_keys(scenario, None, False)
     board = scenario.board
     hands = HANDS if board.hands == "both" else (board.hands,)
     faults = _checked_faults(scenario, reference_layout(hands))
@@ -50,12 +54,16 @@ def _played(
                 "board.hands and board.links need channels that are named for their hand,"
                 " such as left.flex_1"
             )
-    faults = _checked_faults(scenario, sum(layouts, Layout(())))
-    playback = Playback(repertoire, scenario.signer)
+    refuse_idle_keys(scenario, units_of(repertoire), bool(repertoire.takes))
+    faults, identity = (
+        _checked_faults(scenario, sum(layouts, Layout(()))),
+        signer_id(scenario, seed),
+    )
+    playback = Playback(repertoire, scenario, identity)
     wearer = Schedule(playback, seed, improvise, scenario.signer.fidgeting)
     rigs = []
     for link, layout in enumerate(layouts):
-        scanner = PlaybackScanner(playback, repertoire, layout, scenario, seed, faults)
+        scanner = PlaybackScanner(playback, repertoire, layout, scenario, identity, seed, faults)
         rigs.append(Rig(scenario, seed, link, (), scanner, wearer, on_channels(faults, layout)))
     return rigs, faults
 

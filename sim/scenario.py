@@ -73,6 +73,14 @@ class Scenario(Strict):
         """
         return _build(_merged(self._own_keys(), _nested(overrides))) if overrides else self
 
+    def given_keys(self) -> set[str]:
+        """Dotted, those that were set and do not come from the preset."""
+        return {
+            f"{section}.{key}" if key else section
+            for section, own in self._own_keys().items()
+            for key in (own if isinstance(own, dict) else [""])
+        }
+
     def _own_keys(self) -> dict[str, Any]:
         """What was set to something other than the preset's value."""
         keys = self.model_dump(mode="json", exclude_unset=True, exclude_none=True)

@@ -1,6 +1,6 @@
 """The sections of a scenario. The defaults are the `typical` preset."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
@@ -10,6 +10,8 @@ from glovebench.core.store.schema import Strict
 
 # Overrides arrive as text, which pydantic does not match against integer choices.
 _FROM_TEXT = BeforeValidator(lambda value: int(value) if str(value).isdecimal() else value)
+
+Own = TypeVar("Own", bound="Section")
 
 
 def number(
@@ -22,7 +24,14 @@ def choice(default: object, what: str, source: str = "") -> Any:
     return Field(default, description=what, json_schema_extra={"source": source})
 
 
-class SignerSettings(Strict):
+class Section(Strict):
+    def only_as_set(self: Own) -> Own:
+        """With 0 for each amount that was left to its default."""
+        left = {key: 0.0 for key in type(self).model_fields if key not in self.model_fields_set}
+        return type(self).model_construct(self.model_fields_set, **(dict(self) | left))
+
+
+class SignerSettings(Section):
     id: int | None = number(
         None, 0, 2**32 - 1, "Who signs, in their own gloves. Unset: from the seed, 1000 or more", ""
     )
@@ -35,7 +44,7 @@ class SignerSettings(Strict):
     fidgeting: float = number(0.3, 0, 1, "Chance of fidgeting between improvised sentences")
 
 
-class FlexSettings(Strict):
+class FlexSettings(Section):
     flat_ohms: float = number(25e3, 100, 1e7, "Resistance when flat", "short flex sensor's rating")
     bent_ohms: float = number(100e3, 100, 1e7, "Resistance in a fist", "short flex sensor's rating")
     divider_ohms: float = number(47e3, 100, 1e7, "Resistor to the supply: bending raises the count")
@@ -45,7 +54,7 @@ class FlexSettings(Strict):
     noise_counts: float = number(2.5, 0, 500, "White noise", "real gloves show 2 to 7.5")
 
 
-class HallSettings(Strict):
+class HallSettings(Section):
     mv_per_gauss: float = number(1.4, 0, 50, "Sensitivity at 5 V, ratiometric", "SS49E rating")
     magnet_gauss: float = number(1500, 0, 15_000, "Field at the face of the palm's magnet")
     magnet_radius_mm: float = number(15, 1, 50, "The field falls as the cube of distance past this")
@@ -53,7 +62,7 @@ class HallSettings(Strict):
     noise_counts: float = number(1, 0, 500, "White noise")
 
 
-class ImuSettings(Strict):
+class ImuSettings(Section):
     accel_range_g: Annotated[Literal[2, 4, 8, 16], _FROM_TEXT] = choice(
         8, "Readings clip here", "MPU-6050 rating"
     )
@@ -70,7 +79,7 @@ class ImuSettings(Strict):
     )
 
 
-class AdcSettings(Strict):
+class AdcSettings(Section):
     settle_us: float = number(
         72, 0, 1000, "From selecting a MUX input to sampling it", "the reference firmware"
     )
@@ -97,6 +106,9 @@ class BoardSettings(Strict):
         16,
         "Resolution. Counts run to 1023, or with more than 10 bits to their own top",
         "ATmega328P",
+    )
+    supply_v: float = number(
+        3.3, 2.7, 5.5, "A hall sensor saturates 1 V from either rail", "SS49E rating"
     )
     hands: Literal["both", "right", "left"] = choice("both", "Which hands wear a glove")
     links: int = number(1, 1, 2, "1: both hands on one link. 2: a link and a clock each", "")
@@ -143,7 +155,10 @@ class LinkSettings(Strict):
     buffer_bytes: int = number(
         2048, 64, 1 << 20, "Bytes that can wait for the radio; more are lost"
     )
-    loss: float = number(0.001, 0, 1, "Chance that a packet is lost")
+    loss: float = number(0.001, 0, 1, "Share of the packets that are lost")
+    loss_run: float = number(
+        8, 1, 10_000, "Mean count of packets lost in a row; 1 for each by itself"
+    )
     reordering: float = number(0, 0, 1, "Chance that a packet is overtaken by the next")
     corruption: float = number(0.0002, 0, 1, "Chance that one bit of a packet is flipped")
 

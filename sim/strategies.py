@@ -1,23 +1,78 @@
 """Hypothesis strategies for signers, sentences, faults and read sizes. Needs the `test` extra."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from urllib.parse import quote
 
 from hypothesis import strategies as st
 
-from glovebench.core.data import LISTEN_ON_S, End, FaultKind, Frames, Span
+from glovebench.core.data import LISTEN_ON_S, Dataset, End, FaultKind, Frames, Span
+from glovebench.core.errors import InputError
+from glovebench.core.formats.table import StreamOptions
+from glovebench.core.store.files import PathLike
+from glovebench.core.store.importing.load import load_dataset
 from glovebench.core.stream.receiver import Receiver
 from glovebench.sim.faults import Fault
 from glovebench.sim.glove import VirtualGlove
-from glovebench.sim.scenario import load_scenario
+from glovebench.sim.scenario import PRESETS, Scenario, load_scenario
 
 _TEXT_ONLY = (FaultKind.BAD_NUMBERS, FaultKind.UNSIGNED_VALUES)
 
 
 @dataclass(frozen=True)
+class Stage:
+    """The glove that cases are played on. `make` is given a scenario and a seed."""
+
+    address: str = "sim://"
+    scenario: Scenario = field(default_factory=load_scenario, repr=False)
+    make: Callable[[Scenario, int], VirtualGlove] = field(default=VirtualGlove, repr=False)
+
+    @classmethod
+    def of_takes(cls, dataset: Dataset | PathLike) -> "Stage":
+        """From a `Dataset`, or the path of one."""
+        if isinstance(dataset, Dataset):
+            return cls("sim://?dataset=YOUR_TAKES", make=partial(VirtualGlove, dataset=dataset))
+        stage = cls.of_takes(load_dataset(dataset))
+        return replace(stage, address=f"sim://?dataset={quote(str(dataset))}")
+
+    @cached_property
+    def example(self) -> VirtualGlove:
+        with closing(self.make(self.scenario, 0)) as glove:
+            return glove
+
+    @cached_property
+    def fault_kinds(self) -> list[FaultKind]:
+        """Those that this glove can have."""
+        kinds = []
+        for kind in FaultKind:
+            with suppress(InputError):
+                self.make(self.scenario.with_overrides({"faults": [f"{kind}@1+1"]}), 0).close()
+                kinds.append(kind)
+        return kinds
+
+
+_REFERENCE = Stage()
+_followed: Callable[[], Stage] = lambda: _REFERENCE  # noqa: E731 - `follow` replaces it
+
+
+def follow(stage: Callable[[], Stage] | None) -> None:
+    """Play on that glove from now on, as the plugin does for `--glove`."""
+    global _followed
+    _followed = stage or (lambda: _REFERENCE)
+
+
+def stage_for(dataset: Dataset | PathLike | None) -> Stage:
+    return _followed() if dataset is None else Stage.of_takes(dataset)
+
+
+@dataclass(frozen=True)
 class Case:
-    """All that fixes one simulated stream. Its `repr` replays it, and so does its `address`."""
+    """All that fixes one simulated stream. Its `repr` replays it, and so does its `address`.
+
+    Without a `stage`, it is played on the glove of `--glove`, or else on the reference glove.
+    """
 
     sentences: tuple[tuple[str, ...], ...] = ()
     signer: int = 1000
@@ -25,23 +80,45 @@ class Case:
     faults: tuple[str, ...] = ()
     scenario: str = "typical"
     read_sizes: tuple[int, ...] = (1,)
+    stage: Stage = field(default_factory=lambda: _followed(), repr=False, compare=False)
 
     @property
     def address(self) -> str:
-        keys = [f"seed={self.seed}", f"signer.id={self.signer}", f"scenario={self.scenario}"]
-        keys += [f"words={','.join(words)}" for words in self.sentences]
-        return "sim://?" + "&".join(keys + [f"fault={fault}" for fault in self.faults])
+        keys = [f"seed={self.seed}", *(f"{key}={value}" for key, value in self._keys.items())]
+        keys += [f"words={','.join(map(quote, words))}" for words in self.sentences]
+        keys += [f"fault={fault}" for fault in self.faults]
+        if self.scenario not in PRESETS:
+            keys.append(f"scenario={self.scenario}")
+        own = self.stage.address
+        return own + "?&"["?" in own] + "&".join(keys).replace("preset=", "scenario=")
+
+    @property
+    def _keys(self) -> dict[str, object]:
+        """Recorded takes are their own signer's, and hold their own noise."""
+        if self.stage.example.plays_takes:
+            return {} if self.scenario in ("typical", "ideal") else self._preset
+        return {"signer.id": self.signer} | self._preset
+
+    @property
+    def _preset(self) -> dict[str, object]:
+        return {"preset": self.scenario} if self.scenario in PRESETS else {}
 
     @cached_property
     def played(self) -> tuple[Frames, tuple[Span, ...]]:
         """The frames that a host decodes, and the true signs. No sentences means 10 s of rest."""
-        keys = {"signer.id": self.signer, "faults": self.faults}
-        glove = VirtualGlove(load_scenario(self.scenario, keys), self.seed)
-        for words in self.sentences:
-            glove.sign(*words)
-        until_s = glove.busy_until_s + LISTEN_ON_S if self.sentences else 10.0
-        frames = Receiver(glove.links).feed([*glove.read(until_s), End(until_s)]).frames
-        return frames, glove.truth().words
+        base = self.stage.scenario if self.scenario in PRESETS else load_scenario(self.scenario)
+        keys = self._keys | {"faults": self.faults}
+        if self.scenario == "ideal":
+            keys |= {"link.loss": 0, "link.corruption": 0}
+        with closing(self.stage.make(base.with_overrides(keys), self.seed)) as glove:
+            for words in self.sentences:
+                glove.sign(*words)
+            until_s = glove.busy_until_s + (LISTEN_ON_S if self.sentences else 10.0)
+            options = StreamOptions(glove.spec, messages=glove.messages)
+            if self.stage.address.startswith("sim"):
+                options = replace(options, rate_hz=glove.rate_hz)
+            events = [*glove.read(until_s), End(until_s)]
+            return Receiver(glove.links, options).feed(events).frames, glove.truth().words
 
 
 def signers() -> st.SearchStrategy[int]:
@@ -71,15 +148,25 @@ def read_sizes() -> st.SearchStrategy[tuple[int, ...]]:
 
 
 def cases(
-    words: Sequence[str], scenario: str = "typical", max_faults: int = 2
+    words: Sequence[str] | None = None,
+    scenario: str = "typical",
+    max_faults: int = 2,
+    dataset: Dataset | PathLike | None = None,
 ) -> st.SearchStrategy[Case]:
-    """One or two sentences, by any signer, with some faults."""
+    """One or two sentences, by any signer, with some faults. A `dataset` gives takes to play."""
+    return cases_on(stage_for(dataset), words, scenario, max_faults)
+
+
+def cases_on(
+    stage: Stage, words: Sequence[str] | None, scenario: str, max_faults: int = 2
+) -> st.SearchStrategy[Case]:
     return st.builds(
         Case,
-        st.lists(sentences(words), min_size=1, max_size=2).map(tuple),
+        st.lists(sentences(words or stage.example.words), min_size=1, max_size=2).map(tuple),
         signers(),
         st.integers(0, 1000),
-        st.lists(faults(), max_size=max_faults).map(tuple),
+        st.lists(faults(stage.fault_kinds), max_size=max_faults).map(tuple),
         st.just(scenario),
         read_sizes(),
+        st.just(stage),
     )

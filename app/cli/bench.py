@@ -221,12 +221,14 @@ def bench(
                 recogniser.labels if recogniser else glove.connection.words,
                 glove.connection.is_fixed,
             )
+            if not (labels or is_fixed) and glove.connection.kind == "simulated":
+                raise InputError(f"with --model device, {WHICH_WORDS}")
             if script:
                 lines = read_sentences(script, labels or None)
             elif labels or is_fixed:
                 lines = random_sentences(labels, 0 if is_fixed else sentences, seed)
             else:
-                raise InputError(f"--model device needs --script, or {WHICH_WORDS}")
+                raise InputError("--model device needs --script, to say what to sign")
             run = bench_signing(
                 glove, recogniser, lines, limits, read_calibration(calibration), Notices(say)
             )

@@ -41,7 +41,8 @@ def demo(
 ) -> None:
     """Train on simulated signers, then recognise sentences from a new one."""
     from glovebench.app.studies.demo import run_demo
-    from glovebench.hil.builtin import STARTER_SIGNERS, STARTER_WORDS, train_on_simulated
+    from glovebench.hil.builtin import STARTER_SIGNERS, train_on_simulated
+    from glovebench.sim.glove import STARTER_WORDS
 
     say(f"Training on {STARTER_SIGNERS} simulated signers and {STARTER_WORDS} words...")
     result = run_demo(train_on_simulated(seed=seed), seed, sentences)

@@ -99,7 +99,10 @@ class StreamFlags(TableFlags):
 
         keys = vars(self) | changes
         keys |= {"rate_hz": keys.pop("rate"), "reconnect_s": keys.pop("reconnect")}
-        return open_glove(source, improvise=improvise, **keys)
+        glove = open_glove(source, improvise=improvise, **keys)
+        if glove.connection.ask_served and not improvise:
+            glove.connection.ask_served("improvise")  # of no words: it waits for the prompts
+        return glove
 
     @contextmanager
     def until_stopped(self, source: str, **changes: Any) -> Iterator["Glove"]:

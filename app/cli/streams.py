@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from glovebench.app.cli.options import (
+    READS,
     READS_SCENARIO,
     READS_SOURCE,
     Force,
@@ -21,7 +22,23 @@ from glovebench.app.cli.terminal import emit, say
 from glovebench.core.errors import InputError
 
 if TYPE_CHECKING:
+    from glovebench.hil.connection import Connection
     from glovebench.hil.glove import Glove
+
+
+KnownWords = Annotated[
+    str | None, Option("--model", help="Sign only the words that this model knows."), READS
+]
+
+
+def _keep_to(model: str | None, connection: "Connection") -> None:
+    if model:
+        from glovebench.hil.builtin import open_model
+
+        labels = open_model(model).labels
+        if not (connection.wearer and set(labels) & set(connection.wearer.words)):
+            raise InputError(f"{connection.name} can be asked for none of the words of {model}")
+        connection.improvise_for(labels)
 
 
 def simulate(
@@ -34,6 +51,7 @@ def simulate(
     scenario: Annotated[
         str | None, Option(help="A preset or a scenario file."), READS_SCENARIO
     ] = None,
+    model: KnownWords = None,
     force: Force = False,
 ) -> None:
     """Write a capture of the virtual glove, with its ground truth."""
@@ -44,6 +62,7 @@ def simulate(
         raise InputError(f"{source} is not simulated: use an address such as sim://?seed=7")
     address = parsed.with_query(seed=seed, scenario=scenario)
     with open_glove(address, improvise=True) as glove, recording(glove, output, force):
+        _keep_to(model, glove.connection)
         deque(glove.feed.events(seconds), maxlen=0)
         say(f"{output}: {glove.source.now_s:g} s, {len(glove.truth().words)} words")
 
@@ -59,6 +78,7 @@ def serve(
         list[str] | None,
         Option(metavar="ADDRESS", help="ble://NAME, udp://:PORT, post://:PORT or ws://:PORT."),
     ] = None,
+    model: KnownWords = None,
     as_json: Json = False,
 ) -> None:
     """Be a glove on a pty, a TCP port, BLE, UDP, HTTP or a WebSocket, and print its address."""
@@ -74,7 +94,9 @@ def serve(
     kind = Address.of(on[0]).scheme if on else ""
     if Address.of(source).kind == "simulated" and kind in LINK_KINDS and "link.kind=" not in source:
         source = Address.of(source).with_query(f"link.kind={kind}")
-    opened = with_arrival_times(connect(source, flags.left), flags.options()).source
+    connection = with_arrival_times(connect(source, flags.left), flags.options())
+    _keep_to(model, connection)
+    opened = connection.source
     with closing(opened), suppress(KeyboardInterrupt):
         serve_source(
             opened,
@@ -83,6 +105,7 @@ def serve(
             1.0 if flags.speed is None else flags.speed or 1e9,
             math.inf if flags.seconds is None else flags.seconds,
             on or (),
+            connection.wearer,
         )
 
 

@@ -61,7 +61,12 @@ def sweep(
         Reads(_files_of_axis),
     ] = None,
     search: Annotated[str | None, Option(help="KEY=LOW:HIGH, to find where --limit lies.")] = None,
-    limit: Annotated[float, Option(min=0, help="The word error rate to search for.")] = 0.1,
+    limit: Annotated[
+        float | None,
+        Option(
+            min=0, help="The word error rate to search for, by default 0.1; else exit 1 above it."
+        ),
+    ] = None,
     model: Annotated[
         str | None, Option(help="A model file, or device; default: the built-in one."), READS
     ] = None,
@@ -95,9 +100,10 @@ def sweep(
     from glovebench.app.studies.sweep import plan, workers
     from glovebench.app.studies.sweep.job import make_job
     from glovebench.app.studies.sweep.journal import open_journal, read_journal
-    from glovebench.app.ui.sweep import HEADER, conclusion, result_fields, result_rows
+    from glovebench.app.ui.sweep import conclusion, header, result_fields, result_rows
     from glovebench.core.store.files import write_atomically
     from glovebench.core.store.tables import csv_lines
+    from glovebench.hil.sources.simulated import tell_assumptions
 
     if vary and search:
         raise InputError("choose --vary or --search, not both")
@@ -105,10 +111,15 @@ def sweep(
     job = make_job(scenario, model, flags.read(dataset) if dataset else None, sentences, retrain)
     points = plan.grid(job, vary or [])
     job = job.pinned(points)
+    varied = [*dict(points[0]), (search or "").partition("=")[0], *job.scenario.given_keys()]
+    tell_assumptions(job.firmware, job.played, varied)
+    sought = 0.1 if limit is None else limit
     if baseline and not search:
         plan.check_comparable(points, before)
     pool = (
-        workers.cluster_workers(job, scheduler) if scheduler else workers.local_workers(job, jobs)
+        workers.cluster_workers(job, scheduler, say)
+        if scheduler
+        else workers.local_workers(job, jobs)
     )
     asked = vary, search, limit, seed, seeds
     with (
@@ -117,21 +128,24 @@ def sweep(
         _progress() as progress,
     ):
         study = plan.Sweep(job, range(seed, seed + seeds), runner, journal, progress)
-        results, crossing = study.search(search, limit) if search else (study.measure(points), None)
+        results, crossing = (
+            study.search(search, sought) if search else (study.measure(points), None)
+        )
 
     origin: Origin = "played" if job.played else "synthetic"
     fields = [result_fields(each) | origin_fields(origin) for each in results]
     worse = plan.worse_than(results, before, tolerance)
+    worse += plan.above(results, limit) if limit is not None and not search else []
 
     def show() -> None:
         if as_json:
             for each in fields:
                 emit(as_json, "", **each)
         else:
-            table(HEADER, result_rows(results))
+            table(header(results), result_rows(results))
             print(ORIGIN_NOTES[origin])
         if crossing:
-            emit(as_json, conclusion(crossing, limit), limit=limit, **asdict(crossing))
+            emit(as_json, conclusion(crossing, sought), limit=sought, **asdict(crossing))
         for line in worse:
             say(line)
         if baseline:
@@ -143,6 +157,6 @@ def sweep(
             write_atomically(csv, csv_lines(rows).encode())
 
     def write_page() -> None:
-        report.write("Sweep", origin, lambda pages: pages.sweep(results, crossing, limit, worse))
+        report.write("Sweep", origin, lambda pages: pages.sweep(results, crossing, sought, worse))
 
     deliver(bool(worse), show, write_table, write_page)

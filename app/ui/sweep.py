@@ -8,16 +8,29 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from glovebench.app.studies.sweep.plan import Crossing, Result
 
-HEADER = ("setting", "word error", "95% interval", "words")
+
+def header(results: Sequence[Result]) -> tuple[str, ...]:
+    evidence = ("distinct takes", "their signers") * any(each.takes for each in results)
+    return "setting", "word error", "95% interval", "words", *evidence
 
 
-def result_rows(results: Sequence[Result]) -> list[tuple[str, str, str, int]]:
-    return [(r.name, f"{r.rate:.1%}", f"{r.low:.1%} to {r.high:.1%}", r.words) for r in results]
+def result_rows(results: Sequence[Result]) -> list[tuple[object, ...]]:
+    return [
+        (
+            r.name,
+            f"{r.rate:.1%}",
+            f"{r.low:.1%} to {r.high:.1%}",
+            r.words,
+            *(r.takes, r.signers) * bool(r.takes),
+        )
+        for r in results
+    ]
 
 
 def result_fields(result: Result) -> dict[str, object]:
     rates = {"word_error_rate": result.rate, "low": result.low, "high": result.high}
-    return {**dict(result.point), **rates, "words": result.words}
+    evidence = {"takes": result.takes, "signers": result.signers} if result.takes else {}
+    return {**dict(result.point), **rates, "words": result.words, **evidence}
 
 
 def conclusion(crossing: Crossing, limit: float) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -34,11 +33,7 @@ class Recording:
 
     @property
     def content(self) -> bytes:
-        """The same for a copy, also after it was saved with the seven digits that we write."""
-        values = self.frames.values
-        some = values[:: 1 + len(values) // 24].ravel().tolist()
-        text = ("%.7g," * len(some)) % tuple(some)
-        return hashlib.blake2b(f"{len(values)}:{text}".encode(), digest_size=16).digest()
+        return self.frames.content
 
     @property
     def is_one_take(self) -> bool:

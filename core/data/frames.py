@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -94,6 +95,13 @@ class Frames:
 
     def __getitem__(self, rows: slice | np.ndarray) -> Frames:
         return Frames(self.layout, self.time_s[rows], self.values[rows], self.breaks[rows])
+
+    @property
+    def content(self) -> bytes:
+        """The same for a copy, also after it was saved with the seven digits that we write."""
+        some = self.values[:: 1 + len(self.values) // 24].ravel().tolist()
+        text = ("%.7g," * len(some)) % tuple(some)
+        return hashlib.blake2b(f"{len(self.values)}:{text}".encode(), digest_size=16).digest()
 
     def channel(self, name: str) -> np.ndarray:
         """`values[n]` of one channel."""

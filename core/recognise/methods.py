@@ -11,7 +11,7 @@ from glovebench.core.errors import InputError, needs_extra, unknown
 from glovebench.core.recognise.corpus import Corpus
 from glovebench.core.recognise.default import engine as default
 from glovebench.core.recognise.estimator import Estimator, fitter
-from glovebench.core.recognise.model import Method, Model
+from glovebench.core.recognise.model import Method, Model, take_mark
 from glovebench.core.recognise.paper import engine as paper
 
 METHODS: Mapping[str, Method] = default.METHODS | paper.METHODS
@@ -52,4 +52,7 @@ def train(
     # A still pose is the same at any rate.
     assumed = dataset.rate_is_assumed and not all(each.poses for each in dataset.recordings)
     name = method if isinstance(method, str) else type(method).__name__
-    return Model(dataset.layout, rate_hz, corpus.labels, name, corpus.reference, engine, assumed)
+    marks = frozenset(take_mark(each.frames) for each in dataset.takes)
+    return Model(
+        dataset.layout, rate_hz, corpus.labels, name, corpus.reference, engine, assumed, marks
+    )

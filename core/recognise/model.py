@@ -61,6 +61,7 @@ class Model:
     reference: Calibration
     engine: Engine
     rate_is_assumed: bool = False
+    learned: frozenset[str] | None = None  # marks of its training takes, if they were kept
 
     def __repr__(self) -> str:
         channels = listed(self.layout.names)
@@ -92,6 +93,9 @@ class Model:
         """A recogniser for one stream, of any rate and column order."""
         inner = self.engine.recogniser(self.labels, self.rate_hz, calibration is not None)
         return _RawRecogniser(self, inner, *self._scaling(calibration))
+
+    def has_learned(self, take: Frames) -> bool:
+        return bool(self.learned) and take_mark(take.select(self.layout)) in (self.learned or ())
 
     def listen(self, glove: Listenable, calibration: Calibration | None = None) -> list[Word]:
         """Every word until the glove's frames end."""
@@ -145,6 +149,11 @@ class Model:
                 " model uses: calibrate this glove"
             )
         return calibration.onto(self.reference, self.layout)
+
+
+def take_mark(take: Frames) -> str:
+    """Too short to tell anything of the take but that it is the same."""
+    return take.content[:6].hex()
 
 
 def _is_even(time_s: np.ndarray, rate_hz: float) -> bool:

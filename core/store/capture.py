@@ -16,7 +16,7 @@ from glovebench.core.errors import InputError
 from glovebench.core.formats.table import StreamOptions
 from glovebench.core.origin import Origin
 from glovebench.core.store.files import PathLike, about, check_version, refuse_overwrite
-from glovebench.core.store.mcap_records import MESSAGE, MESSAGE_HEAD, mcap_records, parsed
+from glovebench.core.store.mcap_records import MESSAGE, MESSAGE_HEAD, mcap_records, message, parsed
 
 FORMAT_VERSION = 1
 _LONGEST_SILENCE_S = 86_400  # a damaged arrival time would make a replay wait for years
@@ -36,38 +36,46 @@ class CaptureWriter:
         with about(path):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             self._file = Path(path).open("wb")  # noqa: SIM115 - open until close()
-            self._writer = Writer(self._file, index_types=IndexType.METADATA, use_chunking=False)
+            self._writer = Writer(
+                self._file, index_types=IndexType.METADATA, use_chunking=False, use_statistics=False
+            )
             self._writer.start(library="glovebench")
-            about_it = {**notes, "version": str(FORMAT_VERSION), "links": str(links)}
-            self._writer.add_metadata("glovebench", about_it)
             topics = {f"/link{n}/{way}": "" for n in range(links) for way in ("in", "out")}
             topics |= {"/events": "json", "/truth": "json"}
             self._topics = {
                 topic: self._writer.register_channel(topic, encoding or "bytes", 0)
                 for topic, encoding in topics.items()
             }
+            # Last, as this also writes out the channels, which must precede our own records.
+            about_it = {**notes, "version": str(FORMAT_VERSION), "links": str(links)}
+            self._writer.add_metadata("glovebench", about_it)
         self.flush()
 
     def add(self, records: Iterable[Event | Sent]) -> None:
+        pieces, topics = [], self._topics
+        inward = [topics.get(f"/link{link}/in", 0) for link in range(2)]
         with about(self._path):
             for record in records:
                 if isinstance(record, Chunk):
-                    self._add(f"/link{record.link}/in", record.arrival_s, record.data)
+                    pieces.append(message(inward[record.link], record.arrival_s, record.data))
                 elif isinstance(record, Sent):
-                    self._add(f"/link{record.link}/out", record.time_s, record.data)
+                    pieces.append(
+                        message(topics[f"/link{record.link}/out"], record.time_s, record.data)
+                    )
                 elif isinstance(record, LinkUp | LinkDown):
                     said = {"link": record.link, "up": isinstance(record, LinkUp)}
                     said_why = said | {"reason": getattr(record, "reason", "")}
                     said_why |= {"busy": True} if getattr(record, "is_busy", False) else {}
-                    self._add("/events", record.arrival_s, json.dumps(said_why).encode())
+                    pieces.append(
+                        message(topics["/events"], record.arrival_s, json.dumps(said_why).encode())
+                    )
+            self._file.write(b"".join(pieces))
 
     def add_truth(self, now_s: float, truth: Truth) -> None:
         with about(self._path):
-            self._add("/truth", now_s, json.dumps(asdict(truth)).encode())
-
-    def _add(self, topic: str, time_s: float, data: bytes) -> None:
-        time_ns = round(time_s * 1e9)
-        self._writer.add_message(self._topics[topic], time_ns, data, time_ns)
+            self._file.write(
+                message(self._topics["/truth"], now_s, json.dumps(asdict(truth)).encode())
+            )
 
     def flush(self) -> None:
         with about(self._path):

@@ -21,6 +21,7 @@ def _metadata(model: Model) -> dict[str, str]:
         "labels": json.dumps(model.labels),
         "channels": json.dumps([asdict(channel) for channel in model.layout.channels]),
         "reference": json.dumps(dict(model.reference.ranges)),
+        **({} if model.learned is None else {"learned": " ".join(sorted(model.learned))}),
     }
 
 
@@ -44,6 +45,7 @@ def load_model(path: PathLike) -> Model:
             Calibration({name: (low, high) for name, (low, high) in ranges.items()}),
             method_named(metadata["method"]).restore(tensors),
             json.loads(metadata["rate_is_assumed"]),
+            frozenset(metadata["learned"].split()) if "learned" in metadata else None,
         )
         # Parts that do not fit together fail here, rather than in the middle of a stream.
         model.classify([Frames.at_rate(model.layout, 1, np.zeros((1, len(model.layout))))])

@@ -18,6 +18,7 @@ from glovebench.sim.link.pipe import BITS_PER_BYTE, Burst
 
 BAUD_TOLERANCE = 0.045  # what a UART's sampling can absorb in a 10-bit frame
 _LONGEST_RUN_S = 0.5
+_warn = logging.getLogger("glovebench").warning
 
 
 @dataclass
@@ -61,6 +62,8 @@ class FirmwareBoard:
             self._run()
         if parts.lcd:
             parts.lcd.settle(self._now_s)
+        for address in parts.bus.newly_missed() if not self._probe else ():
+            _warn(f"The firmware asks for I2C address {address:#04x}, where no part is wired.")
         sent, self._sent = self._sent, []
         return sent
 
@@ -165,7 +168,7 @@ class FirmwareBoard:
         if self._probe:
             self._probe.samples.append((time_s, pin, high_pins))
         elif not self.parts.analog.is_wired(pin):
-            logging.getLogger("glovebench").warning(
+            _warn(
                 f"The firmware reads {self.program.processor.label(pin)}, where nothing is wired, "
                 "so it gets 0."
             )

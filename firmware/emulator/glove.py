@@ -23,8 +23,6 @@ from glovebench.firmware.processors import ATMEGA, Processor, native_processor
 from glovebench.sim.board import Rig
 from glovebench.sim.faults import of_kind
 from glovebench.sim.glove import VirtualGlove
-from glovebench.sim.playback.takes import repertoire_of
-from glovebench.sim.playback.units import inertial_units
 from glovebench.sim.scenario import Scenario
 
 _CLOCKS_MHZ = ("8", "16")
@@ -171,9 +169,4 @@ def _of_sketch(keys: FirmwareKeys, given: Wiring, hand: Hand, dataset: Dataset |
         if "glove_frame.h" in sketch.code:
             return Firmware({hand: program}, given)
     found = discover(program, given, dataset)
-    remarks = account(found)
-    if dataset and any(
-        part[:3] in ("mpu", "adx", "lsm", "bno") for part in found.wiring.i2c_parts.values()
-    ):
-        remarks.append(str(inertial_units(repertoire_of(dataset), dataset.layout)))
-    return Firmware({hand: program}, found.wiring, True, remarks)
+    return Firmware({hand: program}, found.wiring, True, account(found))

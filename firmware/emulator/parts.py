@@ -70,7 +70,7 @@ class Parts:
     def set_pin(self, time_s: float, name: Pin, value: float | bool) -> None:
         """`True` and `False` are levels, and a number is what `analogRead` gives."""
         pin = self._processor.pin(name)
-        if isinstance(value, bool):
+        if isinstance(value, bool) or (value in (0, 1) and pin not in self._processor.analog_pins):
             self.pins.drive(time_s, pin, HIGH if value else LOW)
         elif pin not in self._processor.analog_pins:
             raise InputError(f"pin {name} is not analog: set it to True or False")

@@ -71,6 +71,8 @@ def conform(
         findings += [check.skipped("the firmware crashed") for check in others]
     if not findings:
         raise InputError(f"{', '.join(only)}: is no check of what {glove.name} sends")
+    if all(each.status == "skip" for each in findings):
+        return unfinished(f"no check could be made: {findings[0].message}", findings)
     is_short = run.is_short or glove.feed.stopped
     if is_short or (glove.feed.ended and not glove.connection.is_fixed):
         return unfinished(f"{glove.feed.ending} after {glove.feed.now_s:.1f} s", findings)
@@ -162,13 +164,17 @@ class _Run:
         try:
             if not (reopen := self._glove.connection.reopen):
                 raise Untestable(_NOT_DRIVEN)
+            is_played = self._glove.origin == "played" or self._glove.connection.only_rests
+            if drives_sensors and is_played:
+                raise Untestable("it plays recorded values, so its sensors cannot be driven")
+            quiet = {
+                k: v for k, v in driven.BENCH.items() if k.startswith("link.") or not is_played
+            }
             keys = [
                 *(f"fault={each}" for each in faults),
-                *map("{0[0]}={0[1]}".format, driven.BENCH.items()),
+                *map("{0[0]}={0[1]}".format, quiet.items()),
             ]
             with closing(reopen(keys)) as fresh:
-                if drives_sensors and (fresh.scenario.channels or fresh.plays_takes):
-                    raise Untestable("it plays recorded values, so its sensors cannot be driven")
                 subjects = trial(fresh)
         except Untestable as reason:
             return self._skipped(checks, str(reason))

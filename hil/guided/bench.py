@@ -25,6 +25,7 @@ from glovebench.hil.watch.notices import Notices
 
 UNATTENDED_S = 20.0
 _TIMED_ROWS = 10_000  # latency needs frames fed one at a time, which is ten times slower
+_SHOWN_WORDS = 30
 _MOST_WORD_ERROR = 0.5  # beyond it, the words that were right are a lucky few
 
 
@@ -108,6 +109,10 @@ def bench_signing(
     if done == len(script) and not (asked := asked or [span.label for span in signed]):
         raise InputError(f"{glove.name} holds no ground truth: say what was signed with --script")
 
+    if model and notices and (strange := [word for word in asked if word not in model.labels]):
+        examples = ", ".join(list(dict.fromkeys(strange))[:4])
+        said = f"{len(strange)} of the {len(asked)} signed words are outside the model ({examples})"
+        notices.begin("outside", f"{said}, so they count as errors.")
     errors = word_errors(asked, [word.text for word in heard]) / len(asked) if asked else None
     delays_s = _delays_s(asked, signed, heard, heard_at_s)
     findings = [
@@ -115,6 +120,14 @@ def bench_signing(
         _latency(delays_s, errors, limits.latency_s),
         *_link_findings(glove, seen, downs, limits),
     ]
+    if findings[0].status == "fail":
+        both = (
+            " ".join(each[:_SHOWN_WORDS]) or "nothing" for each in (asked, [w.text for w in heard])
+        )
+        findings[0] = replace(
+            findings[0],
+            fix="compare what was signed, {}, with what was heard, {}".format(*map(repr, both)),
+        )
     if not model:
         why = "the glove's own words have no frames or times to judge"
         findings[1:] = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -103,6 +104,10 @@ def pytest_report_header(config: pytest.Config) -> list[str]:
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
+    if "glovebench.sim.strategies" in sys.modules:
+        from glovebench.hil.plugin.session import have_laws_follow
+
+        have_laws_follow(item.config.getoption("--glove"))
     if any(
         mark.name in ("glove_hardware", "glove_driven", "glove") for mark in item.iter_markers()
     ):

@@ -7,7 +7,9 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
@@ -15,6 +17,9 @@ from glovebench.core.data import Event, Sent
 from glovebench.core.errors import GlovebenchError
 from glovebench.hil.sources.address import Address, open_glove
 from glovebench.hil.sources.recorder import capture_notes
+
+if TYPE_CHECKING:
+    from glovebench.sim.strategies import Stage
 
 _KEPT_FLAGS = ("--glove-model", "--glove-layout", "--glove-rate")
 
@@ -51,6 +56,25 @@ def skip_if_unsuited(item: pytest.Item) -> None:
     is_driven = item.get_closest_marker("glove_driven") or item.get_closest_marker("glove")
     if is_driven and address.kind != "simulated":
         pytest.skip("needs a driven glove: pass --glove sim://, avr:// or native://")
+
+
+def have_laws_follow(address: str) -> None:
+    """A real glove cannot sign what a law asks, so with one they keep to the reference glove."""
+    from glovebench.sim.strategies import follow
+
+    is_own = address != "sim://" and Address.of(address).kind == "simulated"
+    follow(partial(_stage_at, address) if is_own else None)
+
+
+@cache
+def _stage_at(address: str) -> "Stage":
+    from glovebench.hil.sources.simulated import Query, virtual_glove
+    from glovebench.sim.strategies import Stage
+
+    query = Query.of(address)
+    dataset = query.dataset()
+    make = partial(virtual_glove, dataset=dataset, firmware=query.firmware(dataset))
+    return Stage(address, query.scenario(), make)
 
 
 class GloveTest:
@@ -108,5 +132,7 @@ class GloveTest:
         except GlovebenchError as error:
             return "\n".join([*lines, f"the capture was not saved: {error}"])
         lines.append(f"capture: {path}")
+        if glove.wearer.has_used_pins:  # a capture holds the link, and no pins
+            return "\n".join(lines)
         lines.append(f"replay it: {shlex.join([*again, f'--glove={path}'])}")
         return "\n".join(lines)

@@ -1,5 +1,6 @@
 """Plays a source to whoever connects, and passes their commands back."""
 
+import logging
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -8,11 +9,14 @@ from contextlib import ExitStack, closing
 from glovebench.core.data import End, chunks_of
 from glovebench.core.errors import InputError
 from glovebench.hil.connection import Source
+from glovebench.hil.prompts import inbox_at
 from glovebench.hil.serve.outlet import Outlet, TcpOutlet
 from glovebench.hil.sources.paced import Paced
+from glovebench.sim.glove import VirtualGlove
 
 _TICK_S = 0.002  # so that frames leave one by one, as a glove's do
 _LONGEST_READ_S = 5.0
+_READING_S = 0.5
 _MESSAGE_BYTES = 8192  # the largest datagram that every system sends
 
 
@@ -23,10 +27,11 @@ def serve(
     speed: float = 1.0,
     seconds: float = math.inf,
     addresses: Sequence[str] = (),
+    wearer: VirtualGlove | None = None,
 ) -> None:
     """Serve each link at its address, on `port` and the next, or on a pty.
 
-    It waits while nobody listens.
+    It waits while nobody listens. A `wearer` follows the prompts of a client on this machine.
     """
     if addresses and len(addresses) != source.links:
         raise InputError(f"the source has {source.links} links: give --on once for each")
@@ -37,6 +42,13 @@ def serve(
             )
             for link in range(source.links)
         ]
+        inbox = stack.enter_context(inbox_at(outlets[0].address)) if wearer else None
+
+        def follow() -> None:
+            for request in inbox.requests() if inbox else ():
+                assert wearer
+                _obey(wearer, request, _READING_S * speed)
+
         for outlet in outlets:
             announce(outlet.address)
         paced = Paced(source, speed)
@@ -45,7 +57,7 @@ def serve(
                 outlet.await_client()
             paced.resume()
             try:
-                _play(paced, outlets, seconds, bool(addresses))
+                _play(paced, outlets, seconds, bool(addresses), follow)
                 break
             except ConnectionError:
                 continue
@@ -82,8 +94,30 @@ def _outlet(port: int | None, link: int) -> Outlet:
     return PtyOutlet()
 
 
-def _play(source: Paced, outlets: list[Outlet], seconds: float, by_message: bool) -> None:
+def _obey(wearer: VirtualGlove, request: list, reading_s: float) -> None:
+    """As a person does, after a moment to read the prompt. What cannot be done is not."""
+    action, *arguments = request
+    if action == "improvise":
+        if (known := [word for word in wearer.words if word in arguments]) or not arguments:
+            wearer.improvise_from(known)
+        return
+    wearer.improvise_from(())
+    wearer.wait(max(0.0, min(reading_s, _LONGEST_READ_S) - (wearer.busy_until_s - wearer.now_s)))
+    try:
+        wearer.sign(*arguments) if action == "sign" else wearer.hold(*arguments)
+    except InputError as error:
+        logging.getLogger("glovebench").warning(f"The wearer keeps still: {error}")
+
+
+def _play(
+    source: Paced,
+    outlets: list[Outlet],
+    seconds: float,
+    by_message: bool,
+    follow: Callable[[], None],
+) -> None:
     while source.now_s < seconds:
+        follow()
         for link, outlet in enumerate(outlets):
             if command := outlet.receive():
                 source.write(link, command)

@@ -80,15 +80,19 @@ def connect(
             "--left joins two ports or two files; for two simulated links use sim://?board.links=2"
         )
     if first.kind == "recorded":
+        if (path := Path(first.text)).suffix.lower() == ".ino" or any(path.glob("*.ino")):
+            raise InputError(f'{path} is a sketch: run it as "avr://?sketch={path}", or native://')
         return open_recorded([each.text for each in addresses])
     if first.kind == "simulated":
         from glovebench.hil.sources.simulated import open_simulated
 
         return open_simulated(first.text, improvise)
+    from glovebench.hil.prompts import ask_served, is_served
     from glovebench.hil.sources.live import LiveSource
     from glovebench.hil.transports.table import open_transport
 
     openers = [partial(open_transport, a.scheme, a.text, baud or DEFAULT_BAUD) for a in addresses]
+    ask = partial(ask_served, first.text) if is_served(first.text) else None
     source = LiveSource(openers, reconnect_s)
     return Connection(
         source,
@@ -97,6 +101,8 @@ def connect(
         baud=lambda: source.baud,
         messages=source.messages,
         rivals=source.rivals,
+        ask_served=ask,
+        is_improvised=improvise,
     )
 
 

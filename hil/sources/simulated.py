@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,14 +15,29 @@ from glovebench.core.errors import InputError, unknown
 from glovebench.core.formats.table import StreamOptions
 from glovebench.core.store.files import content_digest
 from glovebench.core.store.importing.load import load_dataset
+from glovebench.core.store.layout import load_layout
 from glovebench.hil.connection import Connection
 from glovebench.sim.glove import VirtualGlove
+from glovebench.sim.playback.takes import repertoire_of
+from glovebench.sim.playback.units import assumptions
 from glovebench.sim.scenario import Scenario, load_scenario, scenario_files
 
 if TYPE_CHECKING:
     from glovebench.firmware.emulator.glove import Firmware
 
-_KEYS = ("seed", "scenario", "fault", "dataset", "rate", "only", "exclude", "words", "spell")
+_KEYS = (
+    "seed",
+    "scenario",
+    "fault",
+    "dataset",
+    "layout",
+    "rate",
+    "only",
+    "exclude",
+    "words",
+    "spell",
+    "improvise",
+)
 _SKETCH_KEYS = ("sketch", "libraries", "board", "output")
 _OWN_KEYS = {"avr": (*_SKETCH_KEYS, "elf", "left_elf", "mhz"), "native": _SKETCH_KEYS}
 
@@ -68,7 +83,10 @@ class Query:
         return scenario.with_overrides({"faults": [*scenario.faults, *self.values["fault"]]})
 
     def files(self) -> list[Path]:
-        named = map(self.get, ("dataset", "vocabulary", "elf", "left_elf", "board", "board.layout"))
+        named = map(
+            self.get,
+            ("dataset", "vocabulary", "elf", "left_elf", "board", "board.layout", "layout"),
+        )
         paths = [*map(Path, filter(None, named)), *scenario_files(self.get("scenario", "typical"))]
         if self.get("sketch"):
             from glovebench.firmware.build.sketch import Sketch
@@ -90,15 +108,23 @@ class Query:
 
     def dataset(self) -> Dataset | None:
         if not self.get("dataset"):
+            for key in {"layout", "rate", "only", "exclude"} & set(self.values):
+                raise InputError(f"{key}= describes takes, so it goes with dataset=")
             return None
         try:
             rate_hz = float(self.get("rate")) if self.get("rate") else None
         except ValueError:
             raise InputError(f"the rate must be a number, not {self.get('rate')!r}") from None
         path = Path(self.get("dataset")).absolute()
-        files = tuple(sorted(each for each in (path, *path.rglob("*")) if each.is_file()))
+        layout = [Path(each).absolute() for each in self.values.get("layout", [])[-1:]]
+        files = (*layout, *sorted(each for each in (path, *path.rglob("*")) if each.is_file()))
         return _loaded(
-            path, rate_hz, self.each("only"), self.each("exclude"), (files, content_digest(files))
+            path,
+            rate_hz,
+            layout[0] if layout else None,
+            self.each("only"),
+            self.each("exclude"),
+            (files, content_digest(files)),
         )
 
 
@@ -110,11 +136,14 @@ def _is_override(key: str) -> bool:
 def _loaded(
     path: Path,
     rate_hz: float | None,
+    layout: Path | None,
     only: tuple[str, ...],
     exclude: tuple[str, ...],
     content: Hashable,
 ) -> Dataset:
-    return load_dataset(path, options=StreamOptions(rate_hz=rate_hz)).select(only, exclude)
+    return load_dataset(
+        path, options=StreamOptions(load_layout(layout) if layout else None, rate_hz=rate_hz)
+    ).select(only, exclude)
 
 
 class Scripted:
@@ -147,19 +176,39 @@ def virtual_glove(
     return VirtualGlove(scenario, seed, improvise=improvise, dataset=dataset)
 
 
+def tell_assumptions(
+    firmware: Firmware | None, dataset: Dataset | None, keys: Iterable[str]
+) -> None:
+    """The takes' units matter only to firmware, and to `keys` of the sensors."""
+    remarks = list(firmware.remarks if firmware else ())
+    needs_units = any(
+        key.startswith(("flex.", "hall.", "imu.", "adc.", "board.adc")) for key in keys
+    )
+    if dataset and (firmware or needs_units):
+        remarks += assumptions(repertoire_of(dataset))
+    if dataset and firmware and not repertoire_of(dataset).has_rest:
+        remarks.append(
+            "The takes show no rest, so between sentences the hand keeps to the median of their "
+            "ends, which may cross your thresholds. Takes labelled rest would replace that."
+        )
+    for remark in remarks:
+        logging.getLogger("glovebench").warning(remark)
+
+
 def open_simulated(address: str, improvise: bool) -> Connection:
     query = Query.of(address)
     scripted = "words" in query.values or "spell" in query.values
     scenario, dataset = query.scenario(), query.dataset()
     firmware = query.firmware(dataset)
-    for remark in firmware.remarks if firmware else ():
-        logging.getLogger("glovebench").warning(remark)
+    tell_assumptions(firmware, dataset, scenario.given_keys())
     glove = virtual_glove(scenario, query.seed, dataset, firmware, improvise and not scripted)
 
     def reopen(keys: Sequence[str]) -> VirtualGlove:
         changed = Query.of("&".join([address, *keys])).scenario()
         return virtual_glove(changed, query.seed, dataset, firmware)
 
+    if (chosen := query.each("improvise")) and not scripted:
+        glove.improvise_from(glove.words if chosen == ("all",) else chosen, is_final=True)
     for sentence in query.values.get("words", []):
         glove.sign(*sentence.split(","))
     for text in query.values.get("spell", []):

@@ -52,6 +52,7 @@ class Schedule:
         self.busy_until_s = 0.0
         self._seed = seed
         self._improvise = improvise and bool(performer.words)
+        self.improvised_words = performer.words
         self._fidgeting = fidgeting
         self._acts = 0
         self._end_s = 0.0
@@ -84,6 +85,15 @@ class Schedule:
         self._end_s = self.performer.rest(seconds, self._end_s)
         self._accept()
 
+    def improvise(self, words: Sequence[str], now_s: float) -> None:
+        """From those words only, or with none no more, after the sentence under way."""
+        for word in words:
+            if word not in self.performer.words:
+                raise self._unknown(word)
+        self._interrupt(now_s)
+        self.improvised_words = tuple(words)
+        self._improvise = bool(words)
+
     def start_in(self, pose: str, seconds: float) -> None:
         self._end_s = self.performer.hold(pose, seconds + _LEAD_S, -2 * _LEAD_S) + _LEAD_S
         self._accept()
@@ -107,7 +117,7 @@ class Schedule:
             self._improvised.popleft()
         while self._improvise and self._end_s < until_s:
             self._improvised.append((self._end_s, len(self.spans)))
-            rng, words = self._rng(), self.performer.words
+            rng, words = self._rng(), self.improvised_words
             chosen = rng.choice(len(words), 3, replace=len(words) < 3)
             self._sign([words[index] for index in chosen], rng)
             if rng.random() < self._fidgeting:

@@ -35,12 +35,12 @@ class Scanner(Protocol):
 
 
 def settled(inputs: MuxInputs, adc: AdcSettings) -> np.ndarray:
-    """`fraction[n, 11]` on the hold capacitor, which starts from the channel before."""
+    """`fraction[n, channels]` on the hold capacitor, which starts from the channel before."""
     tau_us = (inputs.ohms.T + adc.mux_ohms) * (adc.capacitance_pf * 1e-6)
     left_over = np.exp(np.maximum(-adc.settle_us / tau_us, -40))
     held = inputs.fraction.T.copy()
     # Channel 0 follows the last one, which has had the whole gap between scans to settle.
-    for channel in range(ANALOG_CHANNELS):
+    for channel in range(len(held)):
         held[channel] += left_over[channel] * (held[channel - 1] - held[channel])
     return held.T
 

@@ -11,6 +11,7 @@ from glovebench.sim.body.motion import Motion
 from glovebench.sim.body.skeleton import bends
 from glovebench.sim.body.vocabulary import load_vocabulary
 from glovebench.sim.electronics.channel_faults import HAND_LAG_S, spoil
+from glovebench.sim.electronics.parts import FlexParts, ImuErrors, hall_errors, within
 from glovebench.sim.faults import Fault, any_during, of_kind, on_channels
 from glovebench.sim.randomness import Noise, generator
 from glovebench.sim.scenario import Scenario
@@ -18,8 +19,8 @@ from glovebench.sim.scenario import Scenario
 FULL_SCALE = 1024
 _FLEX = 6
 _HALL_OHMS = 50.0  # an amplified output
-_HALL_SWING = 0.3  # an SS49E saturates 1 V from either rail of 5 V
-_HALL_SUPPLY_MV = 5000.0
+_HALL_HEADROOM_V = 1.0  # an SS49E saturates this far from either rail
+_HALL_RATED_MV = 5000.0
 _ANALOG_RAILS = np.repeat([[0.0], [1.0]], ANALOG_CHANNELS, axis=1)
 _IMU_RAILS = np.repeat([[-32768.0], [32767.0]], 6, axis=1)
 _SCAN_ORDER = np.linspace(0, 1, ANALOG_CHANNELS)
@@ -61,21 +62,16 @@ class HandSensors:
 
         rng = generator(identity, "parts", hand)
 
-        def within(limit: float, *shape: int) -> np.ndarray:
-            return limit * rng.triangular(-1, 0, 1, shape)
-
-        self._flex_scale = 1 + within(flex.tolerance, _FLEX)
-        self._fit_gain = np.exp(within(0.25 * scenario.signer.spread, _FLEX))
-        self._fit_offset = within(0.08 * scenario.signer.spread, _FLEX)
-        self._drift_rad_s = 2 * np.pi / rng.uniform(100, 600, _FLEX)
-        self._hall_gain = hall.mv_per_gauss / _HALL_SUPPLY_MV * (1 + within(hall.tolerance, 5))
-        self._hall_zero = 0.5 * (1 + within(hall.tolerance / 10, 5))
+        self._flex_parts = FlexParts(flex, _FLEX, rng)
+        self._fit_gain = np.exp(within(0.25 * scenario.signer.spread, _FLEX, rng))
+        self._fit_offset = within(0.08 * scenario.signer.spread, _FLEX, rng)
+        gain, self._hall_zero = hall_errors(hall, 5, rng)
+        self._hall_gain = hall.mv_per_gauss / _HALL_RATED_MV * gain
+        self._hall_swing = 0.5 - _HALL_HEADROOM_V / scenario.board.supply_v
 
         self.imu_units = np.repeat([imu.accel_range_g, imu.gyro_range_dps], 3) / 32768
-        leak = within(imu.cross_axis, 6, 6) * (np.kron(np.eye(2), np.ones((3, 3))) - np.eye(6))
-        self._imu_gain = (np.diag(1 + within(imu.scale_error, 6)) + leak) / self.imu_units
-        bias = [*within(imu.accel_bias_g, 3) * (1, 1, 1.6), *within(imu.gyro_bias_dps, 3)]
-        self._imu_bias = bias / self.imu_units
+        errors = ImuErrors(imu, rng)
+        self._imu_gain, self._imu_bias = errors.gain / self.imu_units, errors.bias / self.imu_units
 
         extra = [scenario.extra_noise.get(name, 0.0) for name in layout.names]
         sigma = np.hypot(reference_noise(scenario), extra)
@@ -110,16 +106,17 @@ class HandSensors:
 
         flex, hall = self._scenario.flex, self._scenario.hall
         bend = np.maximum(bend * self._fit_gain + self._fit_offset, 0)
-        drift = flex.drift * np.sin((time_s[:, None] * self._drift_rad_s).astype(np.float32))
         strip_ohms = flex.flat_ohms + (flex.bent_ohms - flex.flat_ohms) * bend
-        strip_ohms = np.maximum(strip_ohms * self._flex_scale * (1 + drift), 1)
+        strip_ohms = np.maximum(strip_ohms * self._flex_parts.scale(time_s), 1)
         # The field on the axis of a disc magnet, taken to hold in every direction.
         falloff = 1 + (metres * (1000 / hall.magnet_radius_mm)) ** 2
         gauss = hall.magnet_gauss / (falloff * np.sqrt(falloff))
 
         fraction = np.empty((len(time_s), ANALOG_CHANNELS))
         fraction[:, :_FLEX] = strip_ohms / (strip_ohms + flex.divider_ohms)
-        fraction[:, _FLEX:] = self._hall_zero + np.minimum(self._hall_gain * gauss, _HALL_SWING)
+        fraction[:, _FLEX:] = self._hall_zero + np.minimum(
+            self._hall_gain * gauss, self._hall_swing
+        )
         ohms = np.full_like(fraction, _HALL_OHMS)
         ohms[:, :_FLEX] = fraction[:, :_FLEX] * flex.divider_ohms
         fraction[:, :_FLEX] = fraction[:, :_FLEX] * self._divider_gain + self._divider_offset
@@ -137,10 +134,6 @@ class HandSensors:
     def orientation(self, time_s: np.ndarray) -> np.ndarray:
         """`matrices[n, 3, 3]` that take the hand's frame to the world's."""
         return self._motion.orientation(time_s, HANDS.index(self.hand))
-
-    def imu_missing(self, time_s: np.ndarray) -> np.ndarray:
-        """Whether the IMU fails to acknowledge its address at each time."""
-        return any_during(of_kind(self._faults, FaultKind.IMU_MISSING), time_s)
 
     def _felt(self, time_s: np.ndarray) -> tuple[np.ndarray, int | np.ndarray]:
         """The times and the hand whose motion reaches these sensors."""

@@ -16,6 +16,8 @@ from glovebench.core.stream.resample import max_hole_s
 _WINDOWS_POOLED = 5
 _STILL_RATIO = 2.5  # of a channel's usual spread, which noise alone rarely reaches
 _MOST_DECIMALS = 6
+_LEAST_RUNS = 5
+_LONGEST_RUN_S = 1.0  # a longer hole is an outage
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Measured:
     rate_hz: float | None
     intervals_s: np.ndarray
     missing: float
+    loss_run: float | None  # frames in a row, if enough runs were seen
     damaged: float
     left_out: tuple[LeftOut, ...]
 
@@ -57,6 +60,7 @@ def measure(observations: Sequence[Observation]) -> Measured:
     windows: dict[str, list[np.ndarray]] = {name: [] for name in layout.names}
     left_out: list[LeftOut] = []
     intervals_s, rates_hz = [], []
+    runs: list[int] = []
     frames = lost = damaged = 0
     for observation in observations:
         if observation.frames.layout.names != first.frames.layout.names:
@@ -66,7 +70,9 @@ def measure(observations: Sequence[Observation]) -> Measured:
                 windows[name].append(still)
             outage = _outages(observation.name, trace, left_out)
             frames += len(trace.frames)
-            lost += int(trace.lost[1:][~outage].sum())
+            gaps = trace.lost[1:][~outage]
+            lost += int(gaps.sum())
+            runs += gaps[gaps > 0].tolist()
             if trace is observation.traces[0]:
                 intervals_s.append(np.diff(_arrivals(trace))[trace.adjacent & ~outage])
                 rates_hz += [trace.rate_hz] if trace.rate_hz else []
@@ -85,6 +91,7 @@ def measure(observations: Sequence[Observation]) -> Measured:
         float(np.median(rates_hz)) if rates_hz else None,
         intervals[np.isfinite(intervals)],
         lost / (frames + lost),
+        float(np.mean(runs)) if len(runs) >= _LEAST_RUNS else None,
         damaged / (frames + lost),
         tuple(left_out),
     )
@@ -98,7 +105,7 @@ def _arrivals(trace: Trace) -> np.ndarray:
 
 def _outages(source: str, trace: Trace, left_out: list[LeftOut]) -> np.ndarray:
     """`[n - 1]`: the steps that are a reset, a stall or an outage, or the rush after one."""
-    time_s, hole_s = trace.frames.time_s, max_hole_s(trace.decoder.rate_hz)
+    time_s, hole_s = trace.frames.time_s, max(_LONGEST_RUN_S, max_hole_s(trace.decoder.rate_hz))
     waited_s = np.diff(_arrivals(trace))
     outage = trace.frames.breaks[1:] | (np.diff(time_s) > hole_s) | (waited_s > hole_s)
     for at in np.flatnonzero(outage).tolist():
@@ -114,7 +121,10 @@ def _still_windows(source: str, trace: Trace, left_out: list[LeftOut]) -> dict[s
     values = frames.values.astype(float)
     for channel, readings in zip(frames.layout.channels, values.T, strict=True):
         low, high = rails(channel, readings)
-        faults = {"missing": np.isnan(readings), "spike": spikes(readings)}
+        # A quick sign's jolt can last one frame too, but stays within what the others reach.
+        is_inertial = channel.kind in ("accel", "gyro") and np.isfinite(readings).any()
+        least = 2 * np.ptp(np.nanpercentile(readings, [1, 99])) if is_inertial else 0.0
+        faults = {"missing": np.isnan(readings), "spike": spikes(readings, least)}
         if channel.kind != "other" or np.nanmax(readings, initial=0) > 255:
             faults |= {"at its low rail": railed(readings, low)}
             faults |= {"at its high rail": railed(readings, high)}
@@ -131,7 +141,10 @@ def _still_windows(source: str, trace: Trace, left_out: list[LeftOut]) -> dict[s
     if count:
         # Movement shows as a spread well above the channel's usual one, in a quarter of them.
         spread = windows.std(axis=1)
-        usual = np.sort(spread, axis=0)[count // 4]
+        ranked = np.sort(spread, axis=0)
+        usual, quietest = ranked[count // 4], ranked[count // 25]
+        # In a recording of signing, fewer than a quarter of them are still.
+        usual = np.where((quietest > 0) & (usual > _STILL_RATIO * quietest), quietest, usual)
         moving = np.sum(spread > _STILL_RATIO * usual, axis=1, where=usual > 0)
         own = ~(spread > 2 * _STILL_RATIO * np.where(usual > 0, usual, np.inf))
         windows = np.where(own[:, None], windows, np.nan)[moving < max(1, len(frames.layout) / 4)]

@@ -51,6 +51,9 @@ def fit(observations: Sequence[Observation]) -> Twin:
     if leader.decoder.has_clock:
         corruption = min(real.damaged, real.missing) if not leader.is_text else 0.0
         losses = {"link.loss": real.missing - corruption, "link.corruption": corruption}
+        if real.loss_run:  # hands that share a link take turns in it
+            senders = sum(each.link == leader.link for each in observations[0].traces)
+            losses["link.loss_run"] = 1 + senders * (real.loss_run - 1)
         scenario = scenario.with_overrides({key: _tidy(value) for key, value in losses.items()})
     if len(real.intervals_s) >= 30:
         scenario = _with_link(scenario, real.intervals_s)

@@ -53,7 +53,7 @@ class Radio:
         self._overtakings = draws(generator(seed, "link", link, "order").random)
         self._overtaken: bytes | None = None
         self._air = Pipe(settings.buffer_bytes)
-        self._offered_bytes = 0
+        self._offered_bytes, self._is_losing = 0, False
         self._in_flight: list[Chunk] = []
         self._last_arrival_s = 0.0
 
@@ -67,13 +67,17 @@ class Radio:
 
     def carry(self, bursts: Iterable[Burst]) -> None:
         settings, in_flight = self._settings, self._in_flight
-        loss, corruption = settings.loss, settings.corruption
+        loss, corruption, is_losing = settings.loss, settings.corruption, self._is_losing
+        # Gilbert's two states: the chances that a run of losses goes on, and that one begins.
+        goes_on = max(1 - 1 / settings.loss_run, loss)
+        begins = loss * (1 - goes_on) / (1 - loss) if loss < 1 else 1.0
         is_hindered = self._faults or settings.bytes_per_s or settings.burst_ms
         if settings.packet_bytes:
             bursts = self._packets(bursts)
         for (sent_s, sent, sampled_s), luck in zip(bursts, self._luck, strict=False):
             delay_s, lose, damage = luck
-            data = b"" if lose < loss else sent
+            is_losing = lose < (goes_on if is_losing else begins)
+            data = b"" if is_losing else sent
             if damage < corruption and data:
                 data = _flip_bit(data, damage / corruption)
             arrival_s = sent_s + delay_s
@@ -90,6 +94,7 @@ class Radio:
             else:
                 self._last_arrival_s = arrival_s
                 in_flight.append(Chunk(self._link, arrival_s, data))
+        self._is_losing = is_losing
 
     def _carry_message(self, arrival_s: float, data: bytes) -> None:
         """Messages are never joined, and one may wait for the next."""

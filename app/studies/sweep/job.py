@@ -9,6 +9,7 @@ from glovebench.app.studies.sweep.trial import Job
 from glovebench.core.data import Dataset
 from glovebench.core.errors import InputError
 from glovebench.core.recognise.methods import train
+from glovebench.core.recognise.model import Model
 from glovebench.core.score.folds import make_folds
 from glovebench.hil.builtin import open_model
 from glovebench.hil.connection import Connection
@@ -40,7 +41,8 @@ def make_job(
     if is_device(model):
         raise InputError("--model device needs firmware to sweep, as in avr://?sketch=FOLDER")
     if model or not dataset:
-        return Job(base, open_model(model), sentences, retrain, dataset)
+        opened = open_model(model)
+        return Job(base, opened, sentences, retrain, dataset and _unlearned(dataset, opened))
     training, groups = next(iter(make_folds(dataset)))
     played = replace(dataset, recordings=tuple(each for group in groups for each in group))
     with threadpool_limits(1):
@@ -50,10 +52,33 @@ def make_job(
 def _of_firmware(job: Job, model: str | None) -> Job:
     """A trial is run here first, so that a crash or a misfit is an error and not a score."""
     assert job.firmware
-    for remark in job.firmware.remarks:
-        logging.getLogger("glovebench").warning(remark)
-    job = job if is_device(model) else replace(job, model=open_model(model))
+    if not is_device(model):
+        opened = open_model(model)
+        job = replace(job, model=opened, played=job.played and _unlearned(job.played, opened))
     with Glove(Connection.simulated(virtual := job.glove(job.scenario))) as glove:
         virtual.wait(_TRIAL_S)
         glove.listen(job.model) if job.model else glove.printed()
     return job
+
+
+def _unlearned(dataset: Dataset, model: Model) -> Dataset:
+    """A model is always right about its own training takes, so they are no evidence."""
+    warn = logging.getLogger("glovebench").warning
+    if model.learned is None:
+        warn(
+            "The model's file does not say what it was trained on: leave those takes out yourself."
+        )
+    if not all(name in dataset.layout for name in model.layout.names):
+        return dataset  # it is refused later, with what it lacks
+    learned = {id(each.recording) for each in dataset.takes if model.has_learned(each.frames)}
+    rest = replace(dataset, recordings=tuple(r for r in dataset.recordings if id(r) not in learned))
+    if not rest.takes:
+        raise InputError(
+            "the model was trained on all of these takes, so they would show nothing: give other "
+            "takes, or leave out --model to have some held back"
+        )
+    if learned:
+        warn(
+            f"Left out {len(dataset.takes) - len(rest.takes)} takes that the model was trained on."
+        )
+    return rest

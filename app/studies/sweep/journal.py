@@ -31,6 +31,7 @@ def read_journal(path: Path) -> tuple[str, list[Trial]]:
                     int(row["seed"]),
                     int(row["errors"]),
                     int(row["words"]),
+                    tuple(map(str, row.get("takes", ()))),
                 )
                 for row in rows
             ]
@@ -79,7 +80,9 @@ def open_journal(
 
 def _lines(trials: Sequence[Trial]) -> str:
     rows = (
-        {"seed": t.seed, "errors": t.errors, "words": t.words, "point": dict(t.point)}
+        {"seed": t.seed, "errors": t.errors, "words": t.words}
+        | ({"takes": t.takes} if t.takes else {})
+        | {"point": dict(t.point)}
         for t in trials
     )
     return "".join(json.dumps(row) + "\n" for row in rows)

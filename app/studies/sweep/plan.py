@@ -13,27 +13,39 @@ from glovebench.app.studies.sweep.journal import Journal
 from glovebench.app.studies.sweep.trial import NOTHING, WITHOUT, Job, Point, Trial
 from glovebench.app.studies.sweep.workers import Runner, Task
 from glovebench.core.errors import InputError
-from glovebench.core.score.interval import rate_interval
+from glovebench.core.score.interval import rate_interval, wilson
 
 MAX_TRIALS = 1_000_000
 _SENTENCES_A_TASK = 50  # enough work to outweigh sending it to a worker
+_MOST_CHECKED = 200
 _HALVINGS = 7  # finds the crossing to under 1% of the range
 
 
 @dataclass(frozen=True)
 class Result:
-    """The word error rate at a point, and its 95% interval over seeds."""
+    """The word error rate at a point, and its 95% interval over seeds.
+
+    With recorded takes, the interval is no narrower than their count allows, however often each
+    was played. `signers` are then the real people who made them.
+    """
 
     point: Point
     rate: float
     low: float
     high: float
     words: int
+    takes: int = 0
+    signers: int = 0
 
     @classmethod
-    def of(cls, point: Point, trials: Iterable[Trial]) -> Result:
-        errors, words = zip(*((t.errors, t.words) for t in sorted(trials)), strict=True)
-        return cls(point, sum(errors) / sum(words), *rate_interval(errors, words), sum(words))
+    def of(cls, point: Point, trials: Iterable[Trial], job: Job | None = None) -> Result:
+        *_, errors, words, played = zip(*sorted(trials), strict=True)
+        rate, (low, high) = sum(errors) / sum(words), rate_interval(errors, words)
+        if takes := set().union(*played):
+            least, most = wilson(min(rate, 1) * len(takes), len(takes))
+            low, high = min(low, least), max(high, most)
+        signers = job.signers_of(takes) if job and takes else len(words)
+        return cls(point, rate, low, high, sum(words), len(takes), signers)
 
     @property
     def name(self) -> str:
@@ -110,7 +122,7 @@ class Sweep:
     def measure(self, points: Sequence[Point]) -> list[Result]:
         if len(points) * len(self._seeds) > MAX_TRIALS:
             raise InputError(f"a sweep may have at most {MAX_TRIALS:,} trials")
-        for point in points:
+        for point in _telling(points):
             self._job.check(point)
         done = {(each.point, each.seed) for each in self._journal.trials}
         tasks = [task for point in points for task in self._tasks(point, done)]
@@ -122,7 +134,9 @@ class Sweep:
             left -= len(trials)
             self._progress(self._planned - left, self._planned)
         trials_at = {(each.point, each.seed): each for each in self._journal.trials}
-        return [Result.of(p, (trials_at[p, seed] for seed in self._seeds)) for p in points]
+        return [
+            Result.of(p, (trials_at[p, seed] for seed in self._seeds), self._job) for p in points
+        ]
 
     def _tasks(self, point: Point, done: set[tuple[Point, int]]) -> Iterator[Task]:
         seeds = [seed for seed in self._seeds if (point, seed) not in done]
@@ -166,6 +180,23 @@ class Sweep:
             ),
         )
         return [results[value] for value in sorted(results)], crossing
+
+
+def _telling(points: Sequence[Point]) -> list[Point]:
+    """Those to check before any is run. Of a large grid, some with each key's values in turn."""
+    if len(points) <= _MOST_CHECKED:
+        return list(points)
+    first_with = {pair: point for point in reversed(points) for pair in point}
+    own = list(dict.fromkeys(first_with.values()))
+    return [points[0], *own[:: 1 + len(own) // _MOST_CHECKED], points[-1]]
+
+
+def above(results: Sequence[Result], limit: float) -> list[str]:
+    return [
+        f"{each.name}: {each.rate:.1%} word error, above the limit of {limit:.1%}"
+        for each in results
+        if each.rate > limit
+    ]
 
 
 def check_comparable(points: Iterable[Point], baseline: Sequence[Trial]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,6 +29,7 @@ from glovebench.hil.guided.script import random_sentences
 from glovebench.hil.listener import Listener
 from glovebench.hil.sources.simulated import virtual_glove
 from glovebench.sim.glove import VirtualGlove
+from glovebench.sim.playback.takes import repertoire_of
 from glovebench.sim.scenario import Scenario
 from glovebench.sim.study import simulate_dataset
 
@@ -43,6 +44,7 @@ class Trial(NamedTuple):
     seed: int
     errors: int
     words: int
+    takes: tuple[str, ...] = ()  # the recorded ones that it played
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,12 @@ class Job:
 
     def scenario_at(self, point: Point) -> Scenario:
         return self.scenario.with_overrides({k: v for k, v in point if k != WITHOUT})
+
+    def signers_of(self, takes: Iterable[str]) -> int:
+        """How many people signed those takes."""
+        signers = repertoire_of(self.played).signers if self.played else {}
+        named = (each.partition(":") for each in takes)
+        return len({signers[word][int(number)] for number, _, word in named})
 
     def glove(self, scenario: Scenario, seed: int = 0) -> VirtualGlove:
         return virtual_glove(scenario, seed, self.played, self.firmware)
@@ -155,8 +163,11 @@ def run_trials(job: Job, point: Point, seeds: Sequence[int]) -> list[Trial]:
     return trials
 
 
-def _score(job: Job, model: Model | None, scenario: Scenario, seed: int) -> tuple[int, int]:
-    """Errors and words. A link that `run` would refuse, as mute or mangled, misses every word."""
+def _score(
+    job: Job, model: Model | None, scenario: Scenario, seed: int
+) -> tuple[int, int, tuple[str, ...]]:
+    """Errors, words and takes. A link that `run` would refuse, as mute or mangled, misses every
+    word."""
     virtual = job.glove(scenario, seed)
     options = StreamOptions(rate_hz=None if job.firmware else virtual.rate_hz)
     glove = Glove(Connection.simulated(virtual), options)
@@ -176,4 +187,5 @@ def _score(job: Job, model: Model | None, scenario: Scenario, seed: int) -> tupl
             with suppress(GlovebenchError):
                 heard += (w for each in listener.pieces(glove.wearer.done_s()) for w in each.words)
     signed = [word for sentence in sentences for word in sentence]
-    return word_errors(signed, [w.text for w in heard + listener.last_piece().words]), len(signed)
+    errors = word_errors(signed, [w.text for w in heard + listener.last_piece().words])
+    return errors, len(signed), tuple(sorted(f"{n}:{word}" for word, n in virtual.takes_played))

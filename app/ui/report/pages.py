@@ -12,7 +12,7 @@ from glovebench.app.ui.evaluation import evaluation_facts
 from glovebench.app.ui.findings import tally
 from glovebench.app.ui.report import charts
 from glovebench.app.ui.report.render import Facts, Part, Plot, Table
-from glovebench.app.ui.sweep import HEADER, conclusion, result_rows
+from glovebench.app.ui.sweep import conclusion, result_rows
 from glovebench.app.ui.twin import comparison, left_out_lines, plot_twin
 from glovebench.core.inspect.finding import Finding
 from glovebench.core.score.evaluation import CrossValidation
@@ -93,4 +93,4 @@ def sweep(
     if crossing:
         yield Facts("Result", [("Limit", conclusion(crossing, limit))])
     yield charts.robustness(results, limit if crossing else None)
-    yield Table("Points", HEADER, result_rows(results))
+    yield Table("Points", header(results), result_rows(results))

@@ -29,11 +29,12 @@ I2C_PARTS: dict[str, Callable[[AnalogInputs, int], I2cChip]] = {
     "tca9548": lambda analog, address: Tca9548(),
     "sink": lambda analog, address: I2cChip(),
 }
+_MOST_MISSED = 4
 _NACK, _ACK, _HUNG, _ALWAYS = range(4)  # as in circuit/i2c.h
 
 
 class I2cBus:
-    """`used` are the addresses that bytes went to, and `unanswered` counts the others.
+    """`used` are the addresses that bytes went to.
 
     While `held_clocks` are still needed, a chip holds SDA low.
     """
@@ -57,8 +58,14 @@ class I2cBus:
         self._hangs = of_kind(faults, FaultKind.I2C_HANG)
         self.used: set[int] = set()
         self.read: dict[int, float] = {}  # when each sensor was first read
-        self.unanswered: dict[int, int] = {}
+        self._unanswered: dict[int, bool] = {}  # with whether that has been told
         self.held_clocks = 0
+
+    def newly_missed(self) -> list[int]:
+        """Addresses that nothing answered, unless they are so many as to be a scan of the bus."""
+        fresh = [each for each, is_told in self._unanswered.items() if not is_told]
+        self._unanswered = dict.fromkeys(self._unanswered, True)
+        return fresh if len(self._unanswered) <= _MOST_MISSED else []
 
     def power_up(self) -> None:
         for each in self.chips.values():
@@ -68,7 +75,7 @@ class I2cBus:
         if self.held_clocks or any(fault.is_active(time_s) for fault in self._hangs):
             return _HUNG
         if not (chip := self.chips.get(address)):
-            self.unanswered[address] = self.unanswered.get(address, 0) + 1
+            self._unanswered.setdefault(address, False)
             return _NACK
         if chip.always_answers and not self._hangs:
             return _ALWAYS

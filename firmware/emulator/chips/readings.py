@@ -6,16 +6,16 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from glovebench.core.data import FaultKind
+from glovebench.core.data import FaultKind, Layout
 from glovebench.core.errors import InputError, unknown
 from glovebench.firmware.emulator.chips import accelerometer
+from glovebench.firmware.emulator.sensor_names import sensor_named
 from glovebench.firmware.emulator.wiring import ACCEL_AXES, SENSORS, Wiring
 from glovebench.firmware.processors import Processor
 from glovebench.sim.board import Rig
 from glovebench.sim.electronics.sensors import FULL_SCALE
 from glovebench.sim.faults import of_kind
 from glovebench.sim.playback.scan import PlaybackScanner
-from glovebench.sim.playback.units import inertial_units
 from glovebench.sim.randomness import Noise
 
 STEP_S, BLOCK_ROWS = 1e-3, 500  # as in circuit/pins.h
@@ -68,10 +68,18 @@ class Readings:
         self._quaternions = Blocks(rig, self._quaternions_at)
 
     def column(self, sensor: str) -> int:
+        """By its name, or that of its finger, or else thumb first among numbered channels."""
         names = [each.casefold() for each in self.senses.names]
         for each in (sensor, *(f"{hand}.{sensor}" for hand in ("right", "left"))):
             if each.casefold() in names:
                 return names.index(each.casefold())
+        if (role := sensor_named(sensor)) and not sensor.startswith("hall"):
+            roles = [None if "hall" in each else sensor_named(each) for each in names]
+            if role in roles:
+                return roles.index(role)
+            analog = Layout.named(self.senses.names).analog_columns()
+            if role in SENSORS[: len(analog)] and not any(roles[at] for at in analog):
+                return analog[SENSORS.index(role)]
         raise unknown("sensor", sensor, self.senses.names)
 
     def inertial(self, time_s: float) -> list[float]:
@@ -144,7 +152,7 @@ class _Takes:
         assert isinstance(rig.scanner, PlaybackScanner)
         self._scanner, repertoire = rig.scanner, rig.scanner.repertoire
         self.names = rig.scanner.layout.names
-        self._units = inertial_units(repertoire, rig.scanner.layout)
+        self._columns = repertoire.layout.columns(self.names)
         self._gain, self._offset = np.zeros((2, len(self.names)))
         for sensor in wiring.inputs:
             at = Readings(rig, self).column(sensor)
@@ -155,14 +163,14 @@ class _Takes:
                 _top_count(wiring, sensor, processor),
             )
             counts = wiring.counts.get(sensor)
-            if counts and counts.open is not None and counts.bent is not None:
+            if 0 <= low <= high < top and high > processor.supply_v:
+                self._gain[at], self._offset[at] = 1 / top, 0.5 / top
+            elif counts and counts.open is not None and counts.bent is not None:
                 gain = (counts.bent - counts.open) / ((high - low) or 1)
                 self._gain[at], self._offset[at] = (
                     gain / top,
                     (counts.open + 0.5 - gain * low) / top,
                 )
-            elif 0 <= low <= high < top and high > processor.supply_v:
-                self._gain[at], self._offset[at] = 1 / top, 0.5 / top
             else:
                 raise InputError(
                     f"the takes' {self.names[at]} runs from {low:g} to {high:g}, which are not "
@@ -175,7 +183,7 @@ class _Takes:
         return levels, np.zeros_like(levels)
 
     def inertial(self, time_s: np.ndarray) -> np.ndarray:
-        return self._units.in_g_and_dps(self._scanner.scan(time_s))
+        return self._scanner.units.of(self._columns).in_g_and_dps(self._scanner.scan(time_s))
 
     def orientation(self, time_s: np.ndarray) -> np.ndarray:
         """Takes show only which way is down, so the hand keeps pointing north."""
@@ -188,7 +196,8 @@ class _Takes:
 
 def _top_count(wiring: Wiring, sensor: str, processor: Processor) -> int:
     """The count that the supply would give. An ADS1115's is taken at its default gain."""
-    is_external = any(s == sensor and str(p).upper().startswith("ADS") for p, s in wiring.places)
+    own = [str(place).upper() for place, name in wiring.places if name == sensor]
+    is_external = bool(own) and all(each.startswith("ADS") for each in own)
     return round(processor.supply_v / 6.144 * 32768) if is_external else 1 << processor.adc_bits
 
 

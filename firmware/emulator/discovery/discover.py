@@ -18,6 +18,7 @@ from glovebench.firmware.emulator.discovery.parts import likely_parts
 from glovebench.firmware.emulator.discovery.trial import Trial
 from glovebench.firmware.emulator.program import Program
 from glovebench.firmware.emulator.wiring import SENSORS, Wiring
+from glovebench.firmware.processors import Processor
 
 # Signs in the text of what may begin only later.
 _EXPECTED = {
@@ -26,7 +27,6 @@ _EXPECTED = {
 }  # fmt: skip
 _WHOLE = {"inputs", "select_pins", "i2c", "output", "start_s"}  # as `glovebench board` writes
 _POLL_S = 0.25
-_SCANNED = 20  # with more addresses unanswered, the sketch was only scanning the bus
 
 Keys = dict[str, Any]
 
@@ -48,16 +48,35 @@ def discover(program: Program, given: Wiring, dataset: Dataset | None) -> Discov
 @lru_cache(maxsize=8)  # every test of a run opens the same one
 def _discover(program: Program, given_json: str, dataset: Dataset | None) -> Discovery:
     assert program.sketch
-    if set(json.loads(given_json)) >= _WHOLE:
-        return Discovery(Wiring.model_validate_json(given_json), (), ())
-    given = Wiring.model_validate_json(given_json).model_dump(exclude_unset=True)
     hints = Hints(program.sketch.code, program.processor)
+    if set(json.loads(given_json)) >= _WHOLE:
+        wiring = Wiring.model_validate_json(given_json)
+        return Discovery(wiring, (), tuple(_at_odds(wiring, hints, program.processor)))
+    given = Wiring.model_validate_json(given_json).model_dump(exclude_unset=True)
     if "imu_address" in given:
         given["i2c"] = likely_parts(hints) | {f"{given.pop('imu_address'):#04x}": "mpu6050"}
     finder = _Finder(program, hints, given, dataset)
     found, lacking = finder.find()
     found = {key: value for key, value in found.items() if key not in given}
-    return Discovery(Wiring().changed(**found, **given), tuple(found), tuple(lacking))
+    wiring = Wiring().changed(**found, **given)
+    return Discovery(wiring, tuple(found), (*_at_odds(wiring, hints, program.processor), *lacking))
+
+
+def _at_odds(wiring: Wiring, hints: Hints, processor: Processor) -> Iterator[str]:
+    """Where a board file has other pins than the sketch's own text."""
+    lcd, port = hints.lcd(), hints.soft_serial()
+    pairs = {
+        "the LCD": (lcd and lcd.pins, wiring.lcd and wiring.lcd.pins),
+        "SoftwareSerial": (
+            port and (port.rx, port.tx),
+            wiring.softserial and (wiring.softserial.rx, wiring.softserial.tx),
+        ),
+    }
+    for name, button in hints.buttons().items():
+        pairs[name] = (button.pin,), (wiring.buttons[name].pin,) if name in wiring.buttons else None
+    for what, (own, given) in pairs.items():
+        if own and given and own != tuple(map(processor.pin, given)):
+            yield f"The sketch has {what} on pins {list(own)}, and the board file on {list(given)}."
 
 
 class _Finder:
@@ -83,7 +102,7 @@ class _Finder:
 
     def find(self) -> tuple[Keys, list[str]]:
         everywhere: list[Place] = [*map(self._processor.label, self._processor.analog_pins)]
-        everywhere += [f"ADS{number}" for number in range(16)]
+        everywhere += [f"ADS{number}" for number in range(16) if self._hints.mentions("ADS|0x48")]
         keys = self._keys | self._on_inputs(everywhere)
         keys |= {"select_pins": [], "i2c": likely_parts(self._hints)}
         with closing(self._trial(keys)) as trial:
@@ -95,7 +114,7 @@ class _Finder:
         is_rewired = "mux_pin" in used or prods
         if is_rewired:
             with closing(self._trial(self._keys | used | prods)) as trial:
-                pass
+                prods = prods if trial.is_lively else {}
         if not trial.has_crashed and (not trial.is_lively or trial.variety < 2):
             for counts in self._other_dividers(used):
                 with closing(self._trial(self._keys | used | prods | counts)) as other:
@@ -198,11 +217,6 @@ class _Finder:
         return keys
 
     def _lacking(self, trial: Trial) -> Iterator[str]:
-        unanswered = trial.board.parts.bus.unanswered
-        is_scan = len(unanswered) > _SCANNED
-        usual = Counter(unanswered.values()).most_common(1)[0][0] if is_scan else 0
-        for address in (each for each, count in unanswered.items() if count > usual):
-            yield f"It asks for I2C address {address:#04x}, where no part is modelled."
         if trial.is_lively and trial.variety < 2 and trial.seen.samples:
             yield "It said the same in every pose: give the [counts] that your own sensors read."
         if trial.is_lively or trial.has_crashed:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, cycle, pairwise
 
 from glovebench.core.data import Layout
-from glovebench.firmware.emulator.discovery.hints import sensor_named
+from glovebench.firmware.emulator.sensor_names import sensor_named
 from glovebench.firmware.emulator.wiring import SENSORS
 
 Samples = Sequence[tuple[float, int, int]]

@@ -28,9 +28,9 @@ class Trial:
 
     def __init__(self, program: Program, wiring: Wiring, dataset: Dataset | None) -> None:
         self.wiring, self.seen = wiring, Probe()
-        keys = {"signer.spread": 0, "flex.tolerance": 0, "signer.pause_s": 1.0}
+        keys = {"signer.spread": 0, "flex.tolerance": 0, "board.hands": "right"}
         self._glove = VirtualGlove(
-            load_scenario("typical", keys | ({} if dataset else {"board.hands": "right"})),
+            load_scenario("typical", {} if dataset else keys),
             dataset=dataset,
             board=lambda rig: FirmwareBoard(rig, program, wiring, self.seen),
         )
