@@ -9,9 +9,12 @@ import argparse
 import random
 import resource
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Generator
+from pathlib import Path
 
 import numpy as np
 import simpy
@@ -104,6 +107,16 @@ def main() -> None:
     }.items():
         speed = statistics.median(1000 / cpu_s(work) for _ in range(3))
         print(f"{name}: {speed:.0f} times real time, {speed / peer:.1f} times the peer (least 3)")
+
+    with tempfile.TemporaryDirectory() as folder:
+        command = [Path(sys.executable).with_name("glovebench"), "simulate", "--seconds", "3600"]
+        ratios = []
+        for run in range(3):
+            began = time.perf_counter()
+            subprocess.run([*command, "-o", f"{folder}/{run}"], check=True, capture_output=True)
+            speed = 3600 / (time.perf_counter() - began)
+            ratios.append(speed / (100 / cpu_s(lambda: bare_simpy(100))))
+    print(f"an hour through the command: {statistics.median(ratios):.1f} times the peer (least 8)")
 
     stream(hours * 3600)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -6,7 +6,7 @@ from glovebench.core.errors import InputError
 from glovebench.sim.playback.units import Units
 from glovebench.sim.scenario import Scenario
 
-_OF_TEXT = "separator", "line_end", "header", "time_column", "time_unit"
+TEXT_KEYS = "separator", "line_end", "header", "time_column", "time_unit"
 # Of the parts that recorded takes were made with, which no setting can undo.
 _BAKED_IN = (
     "flex.flat_ohms", "flex.bent_ohms", "flex.divider_ohms", "hall.mv_per_gauss", "vocabulary",
@@ -39,7 +39,7 @@ def refuse_idle_keys(scenario: Scenario, units: Units | None, has_takes: bool) -
 def _of_any_glove(scenario: Scenario) -> Iterator[tuple[str, str]]:
     """A key that only repeats its default is let pass."""
     board, link, default = scenario.board, scenario.link, Scenario()
-    idle = dict.fromkeys(_OF_TEXT if board.format == "binary" else (), "set board.format = 'csv'")
+    idle = dict.fromkeys(TEXT_KEYS if board.format == "binary" else (), "set board.format = 'csv'")
     if board.format == "plotter":
         idle["header"] = "every line of that format has the names"
     if not board.time_column:
@@ -67,6 +67,9 @@ def _of_takes(scenario: Scenario, units: Units, has_takes: bool) -> Iterator[tup
             yield key, f"{why} not known: say so in a layout file, or use extra_noise.CHANNEL"
         elif not has_takes and (key.startswith("signer.") or key == "flex.hysteresis"):
             yield key, "a glove of listed channels only rests: give it a dataset"
+    for channel in scenario.channels:
+        if channel.name not in units.layout:
+            yield "channels", f"the takes have no {channel.name}"
     if not given & set(_OF_A_PERSON):
         yield "signer.id", "the takes are one person's until signer.spread is set"
     if (analog := units.known(*_ANALOG)) and scenario.board.adc_bits > units.bits[analog].max():

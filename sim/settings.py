@@ -156,8 +156,8 @@ class LinkSettings(Strict):
         2048, 64, 1 << 20, "Bytes that can wait for the radio; more are lost"
     )
     loss: float = number(0.001, 0, 1, "Share of the packets that are lost")
-    loss_run: float = number(
-        8, 1, 10_000, "Mean count of packets lost in a row; 1 for each by itself"
+    loss_run: float | None = number(
+        None, 1, 10_000, "Mean count of packets lost in a row. Unset: 1 + 30 times `loss`"
     )
     reordering: float = number(0, 0, 1, "Chance that a packet is overtaken by the next")
     corruption: float = number(0.0002, 0, 1, "Chance that one bit of a packet is flipped")

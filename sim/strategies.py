@@ -154,7 +154,8 @@ def cases(
     dataset: Dataset | PathLike | None = None,
 ) -> st.SearchStrategy[Case]:
     """One or two sentences, by any signer, with some faults. A `dataset` gives takes to play."""
-    return cases_on(stage_for(dataset), words, scenario, max_faults)
+    # Deferred, as tests are decorated before the plugin has read its options.
+    return st.deferred(lambda: cases_on(stage_for(dataset), words, scenario, max_faults))
 
 
 def cases_on(

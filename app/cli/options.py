@@ -14,6 +14,7 @@ from glovebench.app import kinds
 from glovebench.app.cli.paths import Reads, Writes, guarded
 from glovebench.app.cli.terminal import say, stopping_on_signal
 from glovebench.core.errors import InputError
+from glovebench.hil.sources.address import Address
 
 if TYPE_CHECKING:
     from glovebench.core.data import Dataset
@@ -99,10 +100,11 @@ class StreamFlags(TableFlags):
 
         keys = vars(self) | changes
         keys |= {"rate_hz": keys.pop("rate"), "reconnect_s": keys.pop("reconnect")}
-        glove = open_glove(source, improvise=improvise, **keys)
-        if glove.connection.ask_served and not improvise:
-            glove.connection.ask_served("improvise")  # of no words: it waits for the prompts
-        return glove
+        if not improvise and Address.of(source).kind == "live":
+            from glovebench.hil.prompts import ask_served
+
+            ask_served(source, "improvise")  # of no words: a served wearer waits for the prompts
+        return open_glove(source, improvise=improvise, **keys)
 
     @contextmanager
     def until_stopped(self, source: str, **changes: Any) -> Iterator["Glove"]:

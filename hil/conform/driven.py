@@ -11,6 +11,8 @@ from glovebench.core.inspect.observation import Observation, Trace
 from glovebench.hil.conform.verdict import Breach, Check, Untestable
 from glovebench.sim.body.poses import CHECK_POSES
 from glovebench.sim.glove import VirtualGlove
+from glovebench.sim.idle_keys import TEXT_KEYS
+from glovebench.sim.settings import BoardSettings
 
 # No noise, but the capacitance of long wires, which firmware must wait for.
 BENCH = {
@@ -62,6 +64,7 @@ def exercise(
     """
     slow_s = 3 * period_s * (period_s > _QUICK_S)
     flawless = {"faults": [], "adc.capacitance_pf": 0.001, "board.format": "binary"}
+    flawless |= {f"board.{key}": getattr(BoardSettings(), key) for key in TEXT_KEYS}
     flawless |= {"board.rate_hz": 100, "board.baud": 1_000_000, "board.adc_bits": 10}
     flawless |= {"board.layout": "", "link.kind": "serial", "link.reordering": 0}
     model = VirtualGlove(glove.scenario.with_overrides(flawless), glove.seed)

@@ -55,6 +55,9 @@ def serve(
         while True:
             for outlet in outlets:
                 outlet.await_client()
+            follow()
+            if wearer and not wearer.improvises and wearer.busy_until_s > source.now_s:
+                source.read(wearer.busy_until_s)  # the new client is spared the last one's signs
             paced.resume()
             try:
                 _play(paced, outlets, seconds, bool(addresses), follow)
@@ -102,7 +105,8 @@ def _obey(wearer: VirtualGlove, request: list, reading_s: float) -> None:
             wearer.improvise_from(known)
         return
     wearer.improvise_from(())
-    wearer.wait(max(0.0, min(reading_s, _LONGEST_READ_S) - (wearer.busy_until_s - wearer.now_s)))
+    busy_s = max(0.0, wearer.busy_until_s - wearer.now_s)
+    wearer.wait(max(0.0, min(reading_s, _LONGEST_READ_S) - busy_s))
     try:
         wearer.sign(*arguments) if action == "sign" else wearer.hold(*arguments)
     except InputError as error:

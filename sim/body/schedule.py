@@ -93,6 +93,7 @@ class Schedule:
         self._interrupt(now_s)
         self.improvised_words = tuple(words)
         self._improvise = bool(words)
+        self.busy_until_s = self.busy_until_s if words else self._end_s
 
     def start_in(self, pose: str, seconds: float) -> None:
         self._end_s = self.performer.hold(pose, seconds + _LEAD_S, -2 * _LEAD_S) + _LEAD_S

@@ -105,9 +105,10 @@ def _arrivals(trace: Trace) -> np.ndarray:
 
 def _outages(source: str, trace: Trace, left_out: list[LeftOut]) -> np.ndarray:
     """`[n - 1]`: the steps that are a reset, a stall or an outage, or the rush after one."""
-    time_s, hole_s = trace.frames.time_s, max(_LONGEST_RUN_S, max_hole_s(trace.decoder.rate_hz))
+    time_s, hole_s = trace.frames.time_s, max_hole_s(trace.decoder.rate_hz)
     waited_s = np.diff(_arrivals(trace))
-    outage = trace.frames.breaks[1:] | (np.diff(time_s) > hole_s) | (waited_s > hole_s)
+    outage = trace.frames.breaks[1:] | (np.diff(time_s) > max(_LONGEST_RUN_S, hole_s))
+    outage |= waited_s > np.where(trace.adjacent, hole_s, max(_LONGEST_RUN_S, hole_s))
     for at in np.flatnonzero(outage).tolist():
         left_out.append(LeftOut(source, "", "gap", float(time_s[at]), float(time_s[at + 1])))
         rush = waited_s[at + 1 :] < 0.2 / trace.decoder.rate_hz

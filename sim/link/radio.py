@@ -16,6 +16,7 @@ from glovebench.sim.settings import LinkSettings
 
 OUTAGES = (FaultKind.DISCONNECT, FaultKind.BUSY_PORT, FaultKind.SILENT_PORT)
 _FAULT_BURST_S = 0.1
+_RUN_GROWTH = 30  # a good link loses single packets, and a fading one long runs
 _OVERLOAD = 1.5  # offered bytes over carried bytes, on a saturated link
 _WRONG_BAUD_RATIO = 4  # 38,400 against 9,600, the usual mistake
 
@@ -69,7 +70,7 @@ class Radio:
         settings, in_flight = self._settings, self._in_flight
         loss, corruption, is_losing = settings.loss, settings.corruption, self._is_losing
         # Gilbert's two states: the chances that a run of losses goes on, and that one begins.
-        goes_on = max(1 - 1 / settings.loss_run, loss)
+        goes_on = max(1 - 1 / (settings.loss_run or 1 + _RUN_GROWTH * loss), loss)
         begins = loss * (1 - goes_on) / (1 - loss) if loss < 1 else 1.0
         is_hindered = self._faults or settings.bytes_per_s or settings.burst_ms
         if settings.packet_bytes:

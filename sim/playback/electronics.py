@@ -10,6 +10,7 @@ from glovebench.sim.randomness import Noise, generator
 from glovebench.sim.scenario import Scenario
 
 _MUX_KEYS = {"settle_us", "mux_ohms", "capacitance_pf"}
+_IMU_COUNTS = 32768  # from zero to the end of its range
 _TREMOR_HZ = 8.0, 12.0
 
 
@@ -54,10 +55,12 @@ class Electronics:
 
         self._limits = np.full((2, len(names)), np.inf) * [[-1], [1]]
         counted = [at for at in self._analog if units.size[at] == 1]
-        self._limits[:, counted] = units.rails[:, counted]
+        if flex.model_fields_set or hall.model_fields_set or adc.model_fields_set:
+            self._limits[:, counted] = units.rails[:, counted]
+        self._ranged: list[int] = []
         for kind, key in ("accel", "accel_range_g"), ("gyro", "gyro_range_dps"):
             if key in imu.model_fields_set:
-                columns = units.known(kind)
+                self._ranged += (columns := units.known(kind))
                 self._limits[:, columns] = np.outer(
                     [-1, 1], getattr(imu, key) * units.size[columns]
                 )
@@ -100,4 +103,6 @@ class Electronics:
             values[:, own] = np.where(
                 coarser, low + span * (steps + 0.5) / (1 << bits), values[:, own]
             )
+        step = self._limits[1, self._ranged] / _IMU_COUNTS
+        values[:, self._ranged] = np.round(values[:, self._ranged] / step) * step
         values.clip(*self._limits, out=values)

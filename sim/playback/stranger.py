@@ -25,9 +25,9 @@ class Sizes:
     vigour: float = 0.0  # the gain of rotation, and of acceleration beyond gravity
 
 
-PER_SIGNER = Sizes(gain=0.25, offset=0.15, turn_deg=8, tempo=0.09, vigour=0.2)
-PER_WORD = Sizes(offset=0.08, turn_deg=8, tempo=0.05, vigour=0.2)  # how one person makes each sign
-PER_TAKE = Sizes(offset=0.03, turn_deg=3, tempo=0.08, vigour=0.1)
+PER_SIGNER = Sizes(gain=0.174, offset=0.157, turn_deg=5.8, tempo=0.18, vigour=0.42)
+PER_WORD = Sizes(offset=0.106, turn_deg=15.8, tempo=0.2, vigour=0.4)  # one person's way with a sign
+PER_TAKE = Sizes(offset=0.019, turn_deg=3.1, tempo=0.088, vigour=0.19)
 
 
 class Stranger:

@@ -74,8 +74,8 @@ def units_of(repertoire: Repertoire) -> Units:
 
 
 def _is_counts(repertoire: Repertoire, at: int) -> bool:
-    is_whole = repertoire.decimals[at] == 0 and repertoire.lowest[at] >= 0
-    return is_whole and repertoire.highest[at] >= _LEAST_COUNTS
+    largest = max(repertoire.highest[at], -repertoire.lowest[at])
+    return repertoire.decimals[at] == 0 and largest >= _LEAST_COUNTS
 
 
 def _gravity(rows: np.ndarray) -> float | None:
@@ -106,7 +106,7 @@ def _with_kinds(repertoire: Repertoire) -> Layout:
                 )
                 free[own_at] = False
     for at in range(len(channels)) if not repertoire.layout.of_kind("flex", "hall") else ():
-        if free[at] and _is_counts(repertoire, at):
+        if free[at] and _is_counts(repertoire, at) and repertoire.lowest[at] >= 0:
             channels[at] = replace(channels[at], kind="flex")
     return Layout(tuple(channels))
 
@@ -134,13 +134,18 @@ def _rails(repertoire: Repertoire, at: int) -> tuple[float, float]:
 def _analog(units: Units, repertoire: Repertoire) -> Iterator[str]:
     columns = units.layout.of_kind("flex", "hall")
     counted = [at for at in columns if _is_counts(repertoire, at)]
+    # Counts from which a zero was taken are put about the middle of the converter's range.
+    is_signed = bool((repertoire.lowest[counted] < 0).any())
+    usual = np.percentile(np.abs(repertoire.sample[:, counted]), 99.9) if counted else 0
     for at in columns:
         channel = units.layout.channels[at]
         if at in counted:
-            top = repertoire.highest[counted].max() if channel.high is None else channel.high
+            top = 2 * usual if is_signed else repertoire.highest[counted].max()
+            top = top if channel.high is None else channel.high - (channel.low or 0)
             units.bits[at] = bits = next((each for each in (10, 12, 16) if top < 1 << each), 24)
-            units.rails[:, at], units.size[at] = (0, (1 << bits) - 1), 1
-            yield f"whole numbers on {channel.kind} channels are {bits}-bit counts"
+            low = -(1 << bits - 1) * is_signed if channel.low is None else channel.low
+            units.rails[:, at], units.size[at] = (low, low + (1 << bits) - 1), 1
+            yield f"whole numbers on {channel.kind} channels are {bits}-bit counts from {low:g}"
         elif channel.low is not None and channel.high is not None:
             units.size[at] = (channel.high - channel.low) / FULL_SCALE
         else:

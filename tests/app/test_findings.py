@@ -6,6 +6,7 @@ import pytest
 
 from glovebench.app.ui import findings as shown
 from glovebench.core.inspect.finding import Finding, unfinished
+from glovebench.hil.conform.fixes import FIXES
 from glovebench.hil.conform.verdict import Breach, Check, Untestable
 
 PASSED = Finding("crc", "pass", "right in 9 frames", "a CRC", number="R3")
@@ -36,12 +37,13 @@ def even_number(number):
 )
 def test_a_check_passes_only_if_it_does_on_every_hand(numbers, status, message, channel, evidence):
     found = Check("R1", "even", even_number).run(zip(["right", "left"], numbers, strict=False))
-    assert found == Finding("even-number", status, message, "even", channel, "", evidence, "R1")
+    fix = FIXES["R1"] * (status == "fail")
+    assert found == Finding("even-number", status, message, "even", channel, fix, evidence, "R1")
 
 
 def test_a_failure_or_breach_needs_no_bytes_or_channel():
     assert Check("R1", "even", even_number).failed("odd") == Finding(
-        "even-number", "fail", "odd", "even", "", "", b"", "R1"
+        "even-number", "fail", "odd", "even", "", FIXES["R1"], b"", "R1"
     )
     assert (Breach("odd").evidence, Breach("odd").channel) == (b"", "")
     assert Finding("a", "pass", "b") == Finding("a", "pass", "b", "", "", "", b"", "")

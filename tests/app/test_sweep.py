@@ -7,6 +7,7 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
+import psutil
 import pytest
 from distributed import Client
 
@@ -72,7 +73,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(serial, tmp_path):
             assert scheduler.poll() is None
             time.sleep(0.05)
         address = json.loads(address_file.read_text())["address"]
-        first, _ = (dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2))
+        first, second = (dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2))
         with Client(address) as client:
             client.wait_for_workers(2, timeout=60)
         with started(*GRID, "--scheduler", address, "-o", path) as process:
@@ -80,6 +81,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(serial, tmp_path):
             first.send_signal(signal.SIGKILL)
             assert len(read_journal(path)[1]) < 16
             assert [json.loads(line) for line in process.stdout] == serial
+        second.send_signal(signal.SIGKILL)
+        with started("sweep", "--scheduler", address, stderr=subprocess.PIPE) as process:
+            assert "has no workers" in next(line for line in process.stderr if "worker" in line)
+            scheduler.kill()
+            said = process.stderr.read()
+            assert (process.wait(), "Traceback" in said) == (2, False)
+            assert "the scheduler was lost" in said
 
 
 def test_the_search_finds_the_baud_rate_that_arithmetic_gives(cli):
@@ -203,3 +211,36 @@ def test_sweeps_that_run_at_once_keep_their_own_journals(tmp_path, monkeypatch, 
     with open_journal(None, "job", ["link.loss=0"]) as resumed:
         assert resumed.trials == [Trial((), 0, 1, 3)]
     assert list(tmp_path.iterdir()) == []
+
+
+def test_own_takes_count_once_and_training_takes_not_at_all(cli, tmp_path, caplog):
+    dataset = simulate_dataset(signers=2, words=["ben", "ev", "su"], repetitions=2)
+    save_dataset(dataset, tmp_path / "both")
+    save_dataset(dataset.select([dataset.recordings[0].signer]), tmp_path / "one")
+    cli("train", tmp_path / "one", "-o", tmp_path / "m")
+    options = ["--model", tmp_path / "m", "--seeds", 4, "--sentences", 20, "--json"]
+    result = cli("sweep", "--dataset", tmp_path / "both", *options)
+    (point,) = result.objects
+    assert (point["words"], point["takes"], point["signers"]) == (240, 6, 1)
+    assert point["high"] - point["low"] > 0.35
+    assert "Left out 6 takes that the model was trained on" in caplog.text
+    cli("sweep", "--dataset", tmp_path / "one", *options).assert_refused("trained on all")
+
+
+def test_a_limit_judges_a_grid(cli, model):
+    options = ["sweep", "--vary", "link.loss=0,0.27", "--seeds", 3]
+    above = cli(*options, "--limit", 0.03)
+    assert (above.status, cli(*options, "--limit", 0.9).status) == (1, 0)
+    assert "link.loss=0.27" in above.err.replace(" = ", "=")
+
+
+def test_a_killed_sweep_takes_its_workers_with_it(model, tmp_path):
+    with started(*GRID, "--seeds", 50, "--jobs", 2, "-o", tmp_path / "r") as process:
+        await_trials(tmp_path / "r", process)
+        children = psutil.Process(process.pid).children()
+    assert len(children) >= 2
+    for _ in range(100):
+        with suppress(psutil.NoSuchProcess):
+            children = [c for c in children if c.is_running() and c.status() != "zombie"]
+        time.sleep(0.1 * bool(children))
+    assert children == []

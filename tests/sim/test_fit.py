@@ -77,3 +77,13 @@ def test_the_twin_of_half_the_held_poses_matches_the_other_half(cli, real_data, 
     ratios = figures(np.split(values, 60), [trace.arrival_s]) / expected
     assert ratios == pytest.approx(1, abs=0.2)
     print("twin over real:", ratios.round(2))
+
+
+def test_sound_signing_has_no_faulty_stretch_and_its_runs_of_loss_are_fitted(cli, tmp_path):
+    address = "sim://?seed=4&link.loss=0.1&link.loss_run=9&imu.accel_noise_g=0.004"
+    cli("simulate", address, "--seconds", 240, "-o", tmp_path / "c.mcap")
+    result = cli("fit", tmp_path / "c.mcap", "-o", tmp_path / "twin.toml")
+    twin = load_scenario(tmp_path / "twin.toml")
+    assert "Left out" not in result.out + result.err
+    assert (twin.link.loss, twin.link.loss_run) == pytest.approx((0.1, 9), rel=0.25)
+    assert twin.imu.accel_noise_g == pytest.approx(0.004, rel=0.25)

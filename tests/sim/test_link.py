@@ -64,3 +64,10 @@ def test_a_receiver_that_runs_too_fast_sees_stretched_bits():
     # 0xFF is one low start bit: four bit times at the receiver, or its start bit and three zeros.
     assert misread(b"\xff", 4) == b"\xf8"
     assert misread(b"hello", 1) == b"hello"
+
+
+@pytest.mark.parametrize(("loss", "run", "expected"), [(0.2, 12, 12), (0.2, None, 7), (0.01, 1, 1)])
+def test_packets_are_lost_in_runs(loss, run, expected):
+    chunks = carried(40_000, 0.1, loss=loss, loss_run=run, jitter_ms=0, tail=0)
+    lost = np.round(np.diff([each.arrival_s for each in chunks]) / 0.1) - 1
+    assert (lost.sum() / 40_000, lost[lost > 0].mean()) == pytest.approx((loss, expected), rel=0.15)

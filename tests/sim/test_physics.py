@@ -152,3 +152,10 @@ def test_fewer_adc_bits_give_coarser_steps(virtual):
     glove = wearing(virtual(overrides={"board.adc_bits": 6}))
     glove.sign("ben")
     assert set(glove.read().channel("right.flex_middle") % 16) == {0}
+
+
+def test_a_hall_sensor_saturates_a_volt_below_its_supply(virtual):
+    for volts in 3.3, 5:
+        glove = virtual(overrides={"board.supply_v": volts, "hall.magnet_gauss": 15_000})
+        top = held(glove, "touch-right-index")["right.hall_index"]
+        assert top == pytest.approx(1024 * (1 - 1 / volts), abs=1)

@@ -11,7 +11,7 @@ from glovebench.core.data import Chunk
 from glovebench.hil.listener import Listener
 from glovebench.hil.serve.server import outlet_at
 from glovebench.hil.sources.address import open_glove
-from glovebench.hil.sources.simulated import Query, virtual_glove
+from glovebench.hil.sources.simulated import open_simulated
 
 SCHEMES = ("ble", "udp", "post", "ws")
 
@@ -58,7 +58,7 @@ def read_all(glove, size):
 def drop_trial(scheme, model, count, seed):
     """Seconds from each return of the glove to its first frame; the words; the times of gaps."""
     rng, returns, done = np.random.default_rng(seed), [], threading.Event()
-    source = virtual_glove(Query.of(f"sim://?seed={seed}&link.loss=0"), improvise=True)
+    source = open_simulated(f"sim://?seed={seed}&link.loss=0", improvise=True).source
 
     def stretch(least_s, most_s):
         events = source.read(source.now_s + rng.uniform(least_s, most_s))

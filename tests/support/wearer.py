@@ -1,7 +1,7 @@
 """A person who follows prompts, wearing a glove that cannot be driven."""
 
 from glovebench.hil.guided.poses import instruction
-from glovebench.hil.sources.simulated import Query, virtual_glove
+from glovebench.hil.sources.simulated import open_simulated
 from glovebench.sim.body.poses import CHECK_POSES
 from support.gloves import live
 
@@ -10,7 +10,7 @@ POSES = {instruction(pose): pose for pose in ("open", "fist", *CHECK_POSES)}
 
 class Worn:
     def __init__(self, address):
-        self.virtual = virtual_glove(Query.of(address))
+        self.virtual = open_simulated(address, improvise=False).source
         self.links, self.read = self.virtual.links, self.virtual.read
         self.write, self.close = self.virtual.write, self.virtual.close
         self.prompts = []

@@ -1,5 +1,6 @@
 """Runs trials on this machine's cores, or on a Dask cluster."""
 
+import logging
 import os
 import queue
 import threading
@@ -64,6 +65,7 @@ def cluster_workers(job: Job, scheduler: str, say: Callable[[str], None]) -> Ite
         from distributed.comm import CommClosedError
     except ImportError as error:
         raise needs_extra("--scheduler", "cluster") from error
+    logging.getLogger("distributed.client").disabled = True  # a loss is told in one line
     try:
         client = Client(scheduler, timeout=5)
     except (OSError, ValueError) as error:

@@ -12,7 +12,7 @@ from glovebench.app.ui.evaluation import evaluation_facts
 from glovebench.app.ui.findings import tally
 from glovebench.app.ui.report import charts
 from glovebench.app.ui.report.render import Facts, Part, Plot, Table
-from glovebench.app.ui.sweep import conclusion, result_rows
+from glovebench.app.ui.sweep import conclusion, header, result_rows
 from glovebench.app.ui.twin import comparison, left_out_lines, plot_twin
 from glovebench.core.inspect.finding import Finding
 from glovebench.core.score.evaluation import CrossValidation

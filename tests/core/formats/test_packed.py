@@ -115,7 +115,7 @@ def verdicts(cli, *arguments):
 def test_a_sound_packed_glove_passes_what_applies(cli):
     Path("g.toml").write_text(LAYOUT)
     found = verdicts(cli, "sim://?board.hands=right&board.rate_hz=50&board.layout=g.toml")
-    assert [name for name, each in found.items() if each["status"] != "pass"] == ["ranges"]
+    assert [name for name, each in found.items() if each["status"] != "pass"] == ["ranges", "baud"]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_other_mcap_readers_open_it(path):
 
 def test_a_capture_cut_anywhere_gives_every_whole_record_before_the_cut(path):
     data = path.read_bytes()
-    for size in range(data.index(b"/link0/in"), len(data)):
+    for size in range(data.index(b"links") + 10, len(data)):
         path.write_bytes(data[:size])
         records = list(CaptureReader(path).records())
         assert records == [*TRAFFIC, TRUTH][: len(records)]
