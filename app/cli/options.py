@@ -14,7 +14,6 @@ from glovebench.app import kinds
 from glovebench.app.cli.paths import Reads, Writes, guarded
 from glovebench.app.cli.terminal import say, stopping_on_signal
 from glovebench.core.errors import InputError
-from glovebench.hil.sources.address import Address
 
 if TYPE_CHECKING:
     from glovebench.core.data import Dataset
@@ -96,7 +95,7 @@ class StreamFlags(TableFlags):
     ] = None
 
     def open(self, source: str, improvise: bool = True, **changes: Any) -> "Glove":
-        from glovebench.hil.sources.address import open_glove
+        from glovebench.hil.sources.address import Address, open_glove
 
         keys = vars(self) | changes
         keys |= {"rate_hz": keys.pop("rate"), "reconnect_s": keys.pop("reconnect")}

@@ -32,4 +32,4 @@ class Pipe:
                     data = data[: max(0, int(room))]
             time_s = self._free_s
         self._free_s = end_s = time_s + len(data) * byte_s
-        return Burst(end_s, data, sampled_s)
+        return tuple.__new__(Burst, (end_s, data, sampled_s))  # twice as quick as Burst()

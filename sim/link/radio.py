@@ -94,7 +94,7 @@ class Radio:
                 in_flight[-1] = in_flight[-1]._replace(data=in_flight[-1].data + data)
             else:
                 self._last_arrival_s = arrival_s
-                in_flight.append(Chunk(self._link, arrival_s, data))
+                in_flight.append(tuple.__new__(Chunk, (self._link, arrival_s, data)))
         self._is_losing = is_losing
 
     def _carry_message(self, arrival_s: float, data: bytes) -> None:
