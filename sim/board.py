@@ -75,7 +75,9 @@ class PythonBoard:
     "Uptime" is on the board's own clock. A text board ignores commands, as most sketches do.
     """
 
-    def __init__(self, rig: Rig, block_rows: int = 1024) -> None:
+    def __init__(self, rig: Rig, block_rows: int = 4096) -> None:
+        # Once glibc has freed this much at once, it keeps a block's arrays rather than remap them.
+        np.empty(1 << 23, np.uint8)
         self._rig, self._block_rows = rig, block_rows
         self._settings = rig.scenario.board
         self._format: FrameOutput | LineOutput | PackedOutput

@@ -1,5 +1,6 @@
 """Commands that move bytes: simulate, serve, decode."""
 
+import gc
 import math
 import sys
 from collections import deque
@@ -63,7 +64,12 @@ def simulate(
     address = parsed.with_query(seed=seed, scenario=scenario)
     with open_glove(address, improvise=True) as glove, recording(glove, output, force):
         _keep_to(model, glove.connection)
-        deque(glove.feed.events(seconds), maxlen=0)
+        usual = gc.get_threshold()
+        gc.set_threshold(100_000)  # packets hold no cycles, and searching them takes a tenth
+        try:
+            deque(glove.feed.events(seconds), maxlen=0)
+        finally:
+            gc.set_threshold(*usual)
         say(f"{output}: {glove.source.now_s:g} s, {len(glove.truth().words)} words")
 
 

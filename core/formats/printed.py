@@ -8,7 +8,7 @@ from glovebench.core.data import Chunk, Event
 from glovebench.core.formats.messages import BLE_PACKET_BYTES
 
 _PAUSE_S = 0.25  # ends a line too, as many sketches print a letter with no newline
-_LONGEST_BYTES = 1 << 16
+_LONGEST_BYTES = 1 << 12
 
 
 class Line(NamedTuple):

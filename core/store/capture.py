@@ -57,7 +57,8 @@ class CaptureWriter:
         with about(self._path):
             for record in records:
                 if isinstance(record, Chunk):
-                    pieces.append(message(inward[record.link], record.arrival_s, record.data))
+                    link, arrival_s, data = record
+                    pieces.append(message(inward[link], arrival_s, data))
                 elif isinstance(record, Sent):
                     pieces.append(
                         message(topics[f"/link{record.link}/out"], record.time_s, record.data)

@@ -22,7 +22,7 @@ MAGIC = b"\x89MCAP0\r\n"
 MESSAGE, MESSAGE_HEAD = int(Opcode.MESSAGE), struct.Struct("<H4xQ8x")  # channel, log time
 
 _RECORD_HEAD = struct.Struct("<BQ")
-_WHOLE_HEAD = struct.Struct("<BQH4xQQ")
+_pack_head, _HEAD_BYTES = struct.Struct("<BQH4xQQ").pack, MESSAGE_HEAD.size
 _CHUNK = int(Opcode.CHUNK)
 _ENDS = (0, int(Opcode.DATA_END))  # a power cut can leave zeros in place of the last writes
 _LARGEST_RECORD = 1 << 26
@@ -31,9 +31,7 @@ _LARGEST_RECORD = 1 << 26
 def message(channel: int, time_s: float, data: bytes) -> bytes:
     """A whole record. The library's writer takes six times as long over one."""
     time_ns = round(time_s * 1e9)
-    return (
-        _WHOLE_HEAD.pack(MESSAGE, MESSAGE_HEAD.size + len(data), channel, time_ns, time_ns) + data
-    )
+    return _pack_head(MESSAGE, _HEAD_BYTES + len(data), channel, time_ns, time_ns) + data
 
 
 def is_mcap(path: PathLike) -> bool:

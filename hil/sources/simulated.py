@@ -14,8 +14,6 @@ from glovebench.core.data import LISTEN_ON_S, Dataset, End, Event
 from glovebench.core.errors import InputError, unknown
 from glovebench.core.formats.table import StreamOptions
 from glovebench.core.store.files import content_digest
-from glovebench.core.store.importing.load import load_dataset
-from glovebench.core.store.layout import load_layout
 from glovebench.hil.connection import Connection
 from glovebench.sim.glove import VirtualGlove
 from glovebench.sim.playback.takes import repertoire_of
@@ -141,6 +139,9 @@ def _loaded(
     exclude: tuple[str, ...],
     content: Hashable,
 ) -> Dataset:
+    from glovebench.core.store.importing.load import load_dataset
+    from glovebench.core.store.layout import load_layout
+
     return load_dataset(
         path, options=StreamOptions(load_layout(layout) if layout else None, rate_hz=rate_hz)
     ).select(only, exclude)

@@ -166,7 +166,11 @@ class _Finder:
             low, high = numbers[len(numbers) // 4], numbers[-(len(numbers) // 4) - 1]
             margin = 0.02 * top * (1 + 4 * (high == low))
             spans.insert(0, (max(0, low - margin), min(top - 1, high + margin)))
-        for opened, bent in spans[0], spans[0][::-1], *spans[1:]:
+        spans.insert(1, spans[0][::-1])
+        if len(usual := Counter(numbers).most_common(2)) == 2 and usual[1][1] > len(flex):
+            # Most of its tests are of one narrow window, so a fist is put in the middle of that.
+            spans.append((numbers[-1], (usual[0][0] + usual[1][0]) / 2))
+        for opened, bent in spans:
             yield {"counts": {name: {"open": round(opened), "bent": round(bent)} for name in flex}}
 
     def _on_inputs(self, places: list[Place]) -> Keys:

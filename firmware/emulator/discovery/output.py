@@ -13,6 +13,7 @@ _PREFERRED = (
     "ble", "bluetooth", "udp", "post", "ws", "tcp", "get", "softserial", "serial1", "serial2",
     "serial", "lcd", "espnow",
 )  # fmt: skip
+_RUNNING_BYTES = 2000
 
 
 def meaningful(said: Sequence[Said]) -> list[Said]:
@@ -29,10 +30,13 @@ def best_channel(said: Sequence[Said], since_s: float) -> Channel:
     def merit(channel: Channel) -> tuple[int, ...]:
         data = b"".join(each.data for each in said if each[1:3] == channel)
         is_whole = not (is_split and channel[0] == "ble")
+        # Bytes that run on with no line end and no pause cannot be cut into readings.
+        has_ends = b"\n" in data or "serial" not in channel[0] or len(data) < _RUNNING_BYTES
         return (
             late[channel] > 1,
             is_clean_text(data),
             is_whole,
+            has_ends,
             -_PREFERRED.index(channel[0]),
             len(data),
         )
