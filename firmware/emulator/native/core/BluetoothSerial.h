@@ -14,6 +14,7 @@ class BluetoothSerial : public GbStream {
   bool hasClient() { return gb_poll(), rate; }
   bool connected(int timeout_ms = 0) { return hasClient(); }
   template <class... Any> bool connect(Any...) { return hasClient(); }
+  bool disconnect() { return true; }  // and the host connects again at once
   template <class... Any> bool setPin(Any...) { return true; }
   void enableSSP() {}
   esp_err_t register_callback(esp_spp_cb_t given) { return callback = given, announce(), ESP_OK; }
