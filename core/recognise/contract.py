@@ -24,6 +24,22 @@ class Prediction(NamedTuple):
     confidence: float
 
 
+@dataclass(frozen=True)
+class Explanation:
+    """Why a movement or a held pose did or did not become a `word`.
+
+    `likeliest` has labels with their shares of the belief. `departures` are the channels that
+    differ most from the first one's training takes: each name, how, and by how many deviations.
+    """
+
+    start_s: float
+    end_s: float
+    word: Word | None
+    reason: str
+    likeliest: tuple[tuple[str, float], ...]
+    departures: tuple[tuple[str, str, float], ...]
+
+
 class Segment(NamedTuple):
     """A sign not yet named, from its first frame to its last, in stream time."""
 

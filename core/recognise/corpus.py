@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class Example:
     label: int
     signer: str
     whole: bool
+    session: str = ""
 
     @property
     def sign(self) -> np.ndarray:
@@ -82,6 +84,15 @@ class Corpus:
             *_ranges(dataset.layout, examples),
         )
 
+    @property
+    def has_scalings(self) -> bool:
+        """Whether scaling by range would change any signer's rows."""
+        return len(self.scalings) > 1 and bool(self.reference.ranges)
+
+    @cached_property
+    def are_poses(self) -> bool:
+        return all(len(each.sign) == 1 for each in self.examples)
+
     def calibrated(self, example: Example) -> Example:
         """The example as it would arrive with its signer's calibration."""
         gain, offset = self.scalings[example.signer]
@@ -119,7 +130,7 @@ def _poses(dataset: Dataset, numbers: dict[str, int]) -> Iterator[Example]:
         label = each.spans[0].label
         values = each.frames.values[np.isfinite(each.frames.values).all(axis=1)]
         for row in values[:: 1 + rows_by_label[label] // _POSES_A_LABEL]:
-            yield Example(row[None], 0, 1, numbers[label], each.signer, True)
+            yield Example(row[None], 0, 1, numbers[label], each.signer, True, each.session)
 
 
 def _examples(
@@ -140,7 +151,15 @@ def _examples(
             first = min(before, start)
             around = rows[first : max(after, stop)]
             label, whole = numbers[span.label], stop - start == len(rows)
-            yield Example(around, start - first, stop - first, label, recording.signer, whole)
+            yield Example(
+                around,
+                start - first,
+                stop - first,
+                label,
+                recording.signer,
+                whole,
+                recording.session,
+            )
 
 
 def _without_rest(examples: list[Example]) -> list[Example]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, Protocol
 
@@ -14,8 +15,7 @@ from glovebench.core.errors import InputError
 from glovebench.core.recognise.contract import Prediction, Recogniser
 from glovebench.core.recognise.corpus import Corpus
 from glovebench.core.recognise.default.engine import DefaultEngine
-from glovebench.core.recognise.default.kernel import summarise
-from glovebench.core.recognise.default.sentences import standardise
+from glovebench.core.recognise.default.summary import summarise
 from glovebench.core.recognise.model import Tensors
 from glovebench.core.recognise.paper.features import cubic_rows
 from glovebench.core.recognise.segmented import SegmentedRecogniser
@@ -40,7 +40,7 @@ class EstimatorEngine:
 
     def __init__(self, estimator: Estimator, corpus: Corpus, rng: np.random.Generator) -> None:
         self._estimator, self._corpus = estimator, corpus
-        self._segmenter = DefaultEngine.fit(corpus, rng)
+        self._segmenter = replace(DefaultEngine.fit(corpus, rng), guesses=True)
         # aeon and sktime would read a take's rows as channels, and never complain.
         wants_panel = "capability:multivariate" in getattr(estimator, "get_tags", dict)()
         self._forms = ["panels"] if wants_panel else ["series", "flat features"]
@@ -55,8 +55,7 @@ class EstimatorEngine:
             return list(takes)
         if self._forms[0] == "panels":
             return np.array([cubic_rows(take).T for take in takes], np.float64)
-        centre, gain = self._segmenter.centre, self._segmenter.gain
-        return summarise([standardise(take, centre, gain) for take in takes])
+        return summarise(list(map(self._segmenter.parts.scaled, takes)))
 
     def _predict(self, takes: Sequence[np.ndarray], calibrated: bool) -> list[int]:
         corpus = self._corpus

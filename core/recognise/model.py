@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from glovebench.core.data import Frames, Layout, listed
 from glovebench.core.errors import InputError
-from glovebench.core.recognise.contract import Prediction, Recogniser, Word
+from glovebench.core.recognise.contract import Explanation, Prediction, Recogniser, Word
 from glovebench.core.recognise.corpus import Corpus
+from glovebench.core.recognise.explain import Finding, explained
 from glovebench.core.stream.calibration import Calibration
 from glovebench.core.stream.resample import Resampler, max_hole_s, resample
 
@@ -35,6 +36,19 @@ class Engine(Protocol):
 
     def tensors(self) -> Tensors:
         """All that the method's `restore` needs."""
+
+
+@runtime_checkable
+class Discerning(Protocol):
+    """An engine that knows unknown signs, explains itself and adapts to a wearer."""
+
+    @property
+    def mark(self) -> str:
+        """Ties an adaptation to this engine. It is empty if the engine cannot adapt."""
+
+    def variant(
+        self, adaptation: Tensors | None, guesses: bool, tell: Callable[[Finding], None] | None
+    ) -> Engine: ...
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,7 @@ class Model:
     engine: Engine
     rate_is_assumed: bool = False
     learned: frozenset[str] | None = None  # marks of its training takes, if they were kept
+    guesses: bool = False
 
     def __repr__(self) -> str:
         channels = listed(self.layout.names)
@@ -76,10 +91,10 @@ class Model:
         if isinstance(takes, Frames) or getattr(takes, "ndim", 0) == 2:
             raise InputError("classify takes a list: pass [take], or for a pose a row, use predict")
         gain, offset = self._scaling(calibration)
-        predictions = []
+        engine, predictions = self._engine_for(calibration), []
         for first in range(0, len(takes), _TAKES_AT_ONCE):
-            batch = [self._rows(t) * gain + offset for t in takes[first : first + _TAKES_AT_ONCE]]
-            for row in self.engine.probabilities(batch, calibration is not None):
+            batch = [self.rows(t) * gain + offset for t in takes[first : first + _TAKES_AT_ONCE]]
+            for row in engine.probabilities(batch, _has_ranges(calibration)):
                 predictions.append(Prediction(self.labels[row.argmax()], float(row.max())))
         return predictions
 
@@ -89,10 +104,32 @@ class Model:
             X = list(Frames.of_array(X, self.layout, self.rate_hz).values)
         return np.array([each.label for each in self.classify(X, calibration)])
 
-    def recogniser(self, calibration: Calibration | None = None) -> Recogniser:
-        """A recogniser for one stream, of any rate and column order."""
-        inner = self.engine.recogniser(self.labels, self.rate_hz, calibration is not None)
+    def recogniser(
+        self,
+        calibration: Calibration | None = None,
+        explain: Callable[[Explanation], None] | None = None,
+    ) -> Recogniser:
+        """For one stream, of any rate and column order. `explain` hears of every movement."""
+
+        def tell(finding: Finding) -> None:
+            assert explain
+            explain(explained(finding, self.labels, self.layout.names))
+
+        engine = self._engine_for(calibration, tell if explain else None)
+        inner = engine.recogniser(self.labels, self.rate_hz, _has_ranges(calibration))
         return _RawRecogniser(self, inner, *self._scaling(calibration))
+
+    def explain(self, frames: Frames, calibration: Calibration | None = None) -> list[Explanation]:
+        """Why each movement in a stream did or did not become a word."""
+        found: list[Explanation] = []
+        recogniser = self.recogniser(calibration, found.append)
+        recogniser.feed(frames)
+        recogniser.flush()
+        return found
+
+    def guessing(self) -> Model:
+        """The same model, speaking the likeliest word for an unknown sign too."""
+        return replace(self, guesses=True)
 
     def has_learned(self, take: Frames) -> bool:
         return bool(self.learned) and take_mark(take.select(self.layout)) in (self.learned or ())
@@ -127,7 +164,8 @@ class Model:
                 f" taken for {self.rate_hz:g} Hz: train it again with --rate"
             )
 
-    def _rows(self, take: Frames | np.ndarray) -> np.ndarray:
+    def rows(self, take: Frames | np.ndarray) -> np.ndarray:
+        """Complete ones, in its own channels and at its own rate."""
         if not isinstance(take, Frames):
             take = Frames.of_array(take, self.layout, self.rate_hz)
         if take.layout is not self.layout:
@@ -140,8 +178,22 @@ class Model:
             raise InputError("a take has no row with a value in every channel")
         return rows
 
+    def _engine_for(
+        self, calibration: Calibration | None, tell: Callable[[Finding], None] | None = None
+    ) -> Engine:
+        engine, adaptation = self.engine, calibration.adaptation if calibration else None
+        if not (adaptation or tell or self.guesses):
+            return engine
+        if adaptation and adaptation.model != getattr(engine, "mark", None):
+            raise InputError("the calibration adapts another model: calibrate with this --model")
+        if isinstance(engine, Discerning):
+            return engine.variant(adaptation.arrays if adaptation else None, self.guesses, tell)
+        if tell:
+            raise InputError(f"the method {self.method} cannot explain itself: train the default")
+        return engine
+
     def _scaling(self, calibration: Calibration | None) -> tuple[np.ndarray, np.ndarray]:
-        if calibration is None:
+        if calibration is None or calibration.adaptation:
             return self.reference.onto(self.reference, self.layout)
         if not any(name in self.layout for name in calibration.ranges):
             raise InputError(
@@ -149,6 +201,10 @@ class Model:
                 " model uses: calibrate this glove"
             )
         return calibration.onto(self.reference, self.layout)
+
+
+def _has_ranges(calibration: Calibration | None) -> bool:
+    return calibration is not None and not calibration.adaptation
 
 
 def take_mark(take: Frames) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,11 +18,21 @@ _MIN_SHARE_OF_LIMITS = 0.01  # less is drift, not movement
 _MIN_SHARE_OF_PEERS = 0.05  # less is a neighbour's pull on a dead sensor
 
 
+@dataclass(frozen=True, eq=False)
+class Adaptation:
+    """What the model with that mark has learned of one wearer. `takes` counts them by label."""
+
+    model: str
+    takes: Mapping[str, int]
+    arrays: Mapping[str, np.ndarray] = field(repr=False)
+
+
 @dataclass(frozen=True)
 class Calibration:
-    """The (low, high) readings of one wearer, by channel name."""
+    """The (low, high) readings of one wearer by channel name, or an adaptation in their place."""
 
     ranges: Mapping[str, tuple[float, float]]
+    adaptation: Adaptation | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in self.ranges.items():

@@ -19,7 +19,7 @@ from glovebench.core.recognise.spans import Grammar
 _HIDDEN = (256, 192)  # as large as trains in seconds on one core
 _UPDATES = 650  # and more for each label; it sets the training time
 _BATCH_STEPS = 256
-_MAX_POOL_ROWS = 200_000  # bounds memory at high rates
+_MAX_POOL_VALUES = 7_000_000  # bounds memory at high rates and with many channels
 _POOL_STEPS = 12_000  # made at a time, so that memory does not grow with training
 
 
@@ -83,7 +83,7 @@ def _batches(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     while True:
         sentences, count = [], 0
-        while count < min(_POOL_STEPS * windows.stride, _MAX_POOL_ROWS):
+        while count < min(_POOL_STEPS * windows.stride, _MAX_POOL_VALUES / len(maker.gain)):
             sentences.append(maker.sentence())
             count += len(sentences[-1].rows)
         rows, label, progress = (np.concatenate(part) for part in zip(*sentences, strict=True))
@@ -92,5 +92,6 @@ def _batches(
         stop = np.repeat(lengths.cumsum(), lengths)
         first = stop - np.repeat(lengths, lengths)
         middle = np.minimum(np.arange(count) + windows.stride // 2, stop - 1)
-        for at in rng.integers(count, size=(2 * _POOL_STEPS // _BATCH_STEPS, _BATCH_STEPS)):
+        batches = 1 + 2 * min(_POOL_STEPS, count) // _BATCH_STEPS
+        for at in rng.integers(count, size=(batches, _BATCH_STEPS)):
             yield windows.features(sums, at, first[at], stop[at]), states[middle[at]]

@@ -74,10 +74,14 @@ class SentenceMaker:
     def scaled(self, rows: np.ndarray) -> np.ndarray:
         return standardise(rows, self.centre, self.gain)
 
-    def as_another_wearer(self, rows: np.ndarray) -> np.ndarray:
+    def as_another_wearer(self, rows: np.ndarray, draws: tuple[int, ...] = ()) -> np.ndarray:
         """The rows as another hand, or the same on another day, might have produced them."""
-        gain, offset = self._rng.standard_normal((2, self._channels), np.float32)
+        gain, offset = self._rng.standard_normal((2, *(draws or [self._channels])), np.float32)
         return (rows * (1 + _GAIN_SPREAD * gain) + offset * self._offset_spread) * self._live
+
+    def as_other_wearers(self, rows: np.ndarray) -> np.ndarray:
+        """Each row as by a hand of its own."""
+        return self.as_another_wearer(rows, rows.shape)
 
     def sentence(self) -> TrainingSentence:
         rng = self._rng

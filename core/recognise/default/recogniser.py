@@ -1,0 +1,268 @@
+"""The default method on a stream: speaks decoded spans when they end, and poses while they last."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from glovebench.core.data import Frames
+from glovebench.core.recognise.contract import Word
+from glovebench.core.recognise.default.namer import Namer, Verdict
+from glovebench.core.recognise.default.parts import Parts, votes
+from glovebench.core.recognise.default.scorer import ScoreStream
+from glovebench.core.recognise.explain import Finding
+from glovebench.core.recognise.spans import SpanDecoder, StepSpan
+
+_ROWS_AT_ONCE = 1024
+_TRIES = 0, 2, 6, 14  # blocks into a hold at which it is named, as the hand may still be settling
+_LEFT = 2.0  # tolerances from a spoken pose, beyond which the same word may be spoken again
+_LEAST_VOTE = 0.15  # of the scorer's, for a pose
+_LEAST_POSE_SUPPORT = 0.25
+_MOVEMENT_BLOCKS = 3
+
+
+class _Spoken(NamedTuple):
+    """The last word, and the pose in which it ended."""
+
+    label: int
+    stop: int
+    pose: np.ndarray
+
+
+class DefaultRecogniser:
+    """Spans and holds are dealt with in the order of their rows, however those were fed."""
+
+    def __init__(
+        self,
+        parts: Parts,
+        labels: Sequence[str],
+        rate_hz: float,
+        calibrated: bool,
+        guesses: bool,
+        tell: Callable[[Finding], None] | None,
+    ) -> None:
+        self._parts, self._labels, self._rate_hz = parts, labels, rate_hz
+        self._calibrated, self._guesses, self._tell = calibrated, guesses, tell
+        moves, stillness = parts.moves, parts.stillness
+        self._stride = moves.scorer.windows.stride if moves else 1
+        self._ahead = int(moves.scorer.windows.edges[-1]) if moves else 0
+        self._late_steps = 8 + moves.longest_steps // 8 if moves else 0
+        self._window = stillness.rows * stillness.blocks if stillness else 0
+        longest = moves.longest_steps + self._late_steps if moves else 0
+        self._kept_steps = longest + (4 * self._window + self._ahead) // self._stride + 2
+        self._restart()
+
+    def _restart(self) -> None:
+        channels, moves = len(self._parts.gain), self._parts.moves
+        if moves:
+            self._stream = ScoreStream(moves.scorer, channels)
+            self._decoder = SpanDecoder(moves.grammar, self._late_steps)
+            self._scores = np.empty((0, moves.grammar.states), np.float32)
+        self._rows = np.empty((0, channels), np.float32)
+        self._dropped = 0  # rows before `_rows[0]`, in whole steps
+        self._origin_s = 0.0
+        self._steps = 0  # that the decoder has had
+        self._watched = 0  # the end of the last block that was looked at
+        self._still_blocks = 0
+        self._spoken: _Spoken | None = None
+        self._kept_until = 0  # the row up to which the spoken pose has been kept
+        self._is_kept = self._is_near = False
+        self._moving_from: int | None = None
+        self._told_until = 0
+
+    @property
+    def delay_s(self) -> float:
+        return (self._late_steps * self._stride + self._ahead + self._window) / self._rate_hz
+
+    def feed(self, frames: Frames) -> list[Word]:
+        if len(frames) and not len(self._rows):
+            self._origin_s = float(frames.time_s[0])
+        words = []
+        for first in range(0, len(frames), _ROWS_AT_ONCE):
+            words += self._add(self._parts.scaled(frames.values[first : first + _ROWS_AT_ONCE]))
+        return words
+
+    def flush(self) -> list[Word]:
+        words = self._add(self._rows[:0], final=True)
+        if self._parts.moves:
+            words += self._name_spans(self._decoder.flush())
+        self._tell_movement(self._dropped + len(self._rows))
+        self._restart()
+        return words
+
+    def _add(self, rows: np.ndarray, final: bool = False) -> list[Word]:
+        spent = len(self._rows) // self._stride - self._kept_steps
+        if spent > self._kept_steps:
+            self._rows, self._dropped = (
+                self._rows[spent * self._stride :],
+                self._dropped + spent * self._stride,
+            )
+            self._scores = self._scores[spent:] if self._parts.moves else self._rows[:0]
+        self._rows = np.concatenate([self._rows, rows])
+        known = self._dropped + len(self._rows)
+        if self._parts.moves:
+            if not len(scores := self._stream.feed(self._parts.fitted(rows), final)):
+                return []
+            self._scores = np.concatenate([self._scores, scores])
+            known = min(known, self._dropped + len(self._scores) * self._stride)
+        return self._watch(known) + self._decode(known + self._stride - 1)
+
+    def _decode(self, row: int) -> list[Word]:
+        """The spans that the steps before that row complete."""
+        if not self._parts.moves:
+            return []
+        first = self._dropped // self._stride
+        scores = self._scores[self._steps - first : row // self._stride - first]
+        self._steps += len(scores)
+        return self._name_spans(self._decoder.feed(scores)) if len(scores) else []
+
+    def _watch(self, known: int) -> list[Word]:
+        """Go through the whole blocks up to that row."""
+        stillness = self._parts.stillness
+        if not stillness or not (self._parts.holds or self._tell):
+            return []
+        first = max(0, self._watched + stillness.rows - self._window)
+        if known < max(self._watched + stillness.rows, self._window):
+            return []
+        means = stillness.means(self._parts.fitted(self._between(first, known)))
+        words = []
+        for at, is_still in enumerate(stillness.are_still(means).tolist()):
+            self._watched = stop = first + self._window + at * stillness.rows
+            words += self._decode(stop)
+            self._follow(means[at + stillness.blocks - 1], stop)
+            if not is_still:
+                self._still_blocks = 0
+                self._moving_from = (
+                    stop - stillness.rows if self._moving_from is None else self._moving_from
+                )
+                continue
+            if self._still_blocks in _TRIES or (
+                self._spoken and not self._is_near and self._still_blocks % 8 == 7
+            ):
+                words += self._name_hold(stop)
+            self._still_blocks += 1
+            if self._still_blocks == _MOVEMENT_BLOCKS:
+                self._tell_movement(stop - self._window - (_MOVEMENT_BLOCKS - 1) * stillness.rows)
+        return words
+
+    def _follow(self, pose: np.ndarray, stop: int) -> None:
+        if self._spoken and self._is_kept and self._parts.stillness:
+            distance = (np.abs(pose - self._spoken.pose) / self._parts.stillness.tolerance).max()
+            self._is_near, self._is_kept = self._is_near and distance <= 1, distance <= _LEFT
+            self._kept_until = stop if self._is_kept else self._kept_until
+            self._is_near &= self._is_kept
+
+    def _between(self, first: int, stop: int) -> np.ndarray:
+        return self._rows[max(0, first - self._dropped) : stop - self._dropped]
+
+    def _votes(self, first: int, stop: int) -> np.ndarray:
+        first, stop = ((row - self._dropped) // self._stride for row in (first, stop))
+        return votes(self._scores[max(0, min(first, stop - 1)) : max(1, stop)], len(self._labels))
+
+    def _name_hold(self, stop: int) -> list[Word]:
+        holds, first = self._parts.holds, stop - self._window
+        if not holds or self._is_near or (self._spoken and self._spoken.stop > first):
+            return []
+        pose = self._between(first, stop).mean(axis=0, keepdims=True)
+        (verdict,) = holds.namer.verdicts(pose, self._calibrated)
+        label, reason = int(holds.labels[verdict.label]), ""
+        if self._is_kept and self._spoken and self._spoken.label == label:
+            return []
+        if verdict.support < _LEAST_POSE_SUPPORT:
+            reason = "it is more like rest, or like nothing that was trained"
+        elif self._parts.moves:
+            own = self._votes(first, stop).mean(axis=0)
+            vote = own[holds.labels].sum() if holds.namer.wearer else own[label]
+            if vote < _LEAST_VOTE or own.max() > max(vote, own[holds.labels].max()):
+                reason = "it looks like rest, or like part of a moving sign"
+        if (reason or not self._is_known(verdict)) and self._still_blocks != _TRIES[1]:
+            return []  # one try tells why
+        return self._settle(first, stop, holds.namer, pose[0], verdict, holds.labels, reason)
+
+    def _name_spans(self, spans: list[StepSpan]) -> list[Word]:
+        moves, words = self._parts.moves, []
+        assert moves
+        for span in spans:
+            start, stop = span.start * self._stride, span.stop * self._stride
+            stop = min(stop, self._dropped + len(self._rows))
+            first = max(start, stop - moves.longest_steps * self._stride)
+            if self._spoken and self._parts.holds:
+                if self._kept_until - max(start, first) > (stop - first) / 2:
+                    continue  # it is mostly the pose that has been spoken
+                start = max(start, self._spoken.stop)
+            # One span at a time, because rounding in a batch would depend on the piece size.
+            features, own = (
+                self._parts.features([self._between(first, stop)]),
+                self._votes(first, stop + self._stride - 1),
+            )
+            (verdict,) = moves.namer.verdicts(
+                features, self._calibrated, np.log(own + 1e-4).mean(axis=0)
+            )
+            is_rest_of_pose = (
+                self._spoken and self._spoken.label == verdict.label and self._parts.holds
+            )
+            if is_rest_of_pose and self._kept_until - span.start * self._stride >= self._window:
+                continue
+            vote = own.sum(axis=1).mean() if moves.namer.wearer else own[:, verdict.label].mean()
+            reason = "it is too little like any sign" * bool(
+                verdict.support * vote < moves.min_support
+            )
+            labels = np.arange(len(self._labels))
+            words += self._settle(start, stop, moves.namer, features[0], verdict, labels, reason)
+        return words
+
+    def _is_known(self, verdict: Verdict) -> bool:
+        return self._guesses or verdict.familiarity >= 0
+
+    def _settle(
+        self,
+        first: int,
+        stop: int,
+        namer: Namer,
+        features: np.ndarray,
+        verdict: Verdict,
+        labels: np.ndarray,
+        reason: str,
+    ) -> list[Word]:
+        """The word, unless there is a `reason` against it. `labels` are the namer's."""
+        label, word = int(labels[verdict.label]), None
+        start_s, end_s = (self._origin_s + row / self._rate_hz for row in (first, stop - 1))
+        if not reason and not self._is_known(verdict):
+            reason = "it is unlike the training takes, so it may be an unknown sign"
+        if not reason:
+            word = Word(self._labels[label], start_s, end_s, verdict.confidence)
+            self._remember(label, stop, namer is not self._parts.namer or not self._parts.moves)
+        if self._tell:
+            odds = np.full(len(self._labels), -np.inf)
+            odds[labels] = verdict.odds
+            departures = namer.departures(features, verdict.label)
+            self._tell(Finding(start_s, end_s, word, reason, odds, departures))
+            self._told_until = max(self._told_until, stop)
+        return [word] if word else []
+
+    def _remember(self, label: int, stop: int, is_hold: bool) -> None:
+        if not (stillness := self._parts.stillness) or not self._parts.holds:
+            return
+        rows = self._parts.fitted(
+            self._between(stop - (self._window if is_hold else stillness.rows), stop)
+        )
+        self._spoken, self._kept_until = _Spoken(label, stop, rows.mean(axis=0)), stop
+        self._is_kept = self._is_near = True
+        since = stillness.means(self._parts.fitted(self._between(stop, max(stop, self._watched))))
+        for number, pose in enumerate(since, 1):
+            self._follow(pose, stop + number * stillness.rows)
+
+    def _tell_movement(self, stop: int) -> None:
+        """Of one in which nothing was found."""
+        first, self._moving_from = self._moving_from, None
+        if not (self._tell and self._parts.moves) or first is None or self._told_until > first:
+            return
+        if stop - first > self._window and len(rows := self._between(first, stop)):
+            namer, features = self._parts.namer, self._parts.features([rows])
+            (verdict,) = namer.verdicts(features, self._calibrated)
+            labels = np.arange(len(self._labels))
+            self._settle(
+                first, stop, namer, features[0], verdict, labels, "no sign's course was found in it"
+            )
