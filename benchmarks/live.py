@@ -21,7 +21,7 @@ from glovebench.core.recognise.model import Model
 from glovebench.core.score.confidence import calibration_error
 from glovebench.core.score.words import word_errors
 
-STILL = "abcdefghiklmnopqrstuvwxy"
+STILL = tuple("abcdefghiklmnopqrstuvwxy")
 
 
 def only(dataset: Dataset, labels: Sequence[str]) -> Dataset:

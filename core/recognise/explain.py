@@ -8,6 +8,7 @@ import numpy as np
 from glovebench.core.nets.network import log_softmax
 from glovebench.core.recognise.contract import Explanation, Word
 
+UNFAMILIAR = "it is unlike the training takes, so it may be an unknown sign"
 _SHOWN = 3
 _WAYS = ("reads lower", "reads higher"), ("moves less", "moves more")
 

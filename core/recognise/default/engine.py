@@ -14,7 +14,7 @@ from glovebench.core.recognise.contract import Recogniser
 from glovebench.core.recognise.corpus import Corpus
 from glovebench.core.recognise.default import training
 from glovebench.core.recognise.default.namer import SHARPNESS, Namer, Verdict
-from glovebench.core.recognise.default.parts import Holds, Moves, Parts, votes
+from glovebench.core.recognise.default.parts import Moves, Parts, votes
 from glovebench.core.recognise.default.recogniser import DefaultRecogniser
 from glovebench.core.recognise.default.scorer import Scorer, ScoreStream
 from glovebench.core.recognise.default.sentences import SentenceMaker
@@ -49,12 +49,8 @@ class DefaultEngine:
         cells = training.numbered((each.signer, each.label) for each in corpus.examples)
         signs = [maker.scaled(each.sign) for each in corpus.examples]
         stillness = Stillness.fit(signs, cells, corpus.rate_hz)
-        namer, labels = training.fit_poses(corpus, maker, stillness, rng)
-        return cls(
-            Parts(
-                maker.centre, maker.gain, moves, stillness, Holds(namer, labels) if namer else None
-            )
-        )
+        holds = training.fit_holds(corpus, maker, stillness, rng)
+        return cls(Parts(maker.centre, maker.gain, moves, stillness, holds))
 
     @classmethod
     def restore(cls, tensors: Tensors) -> DefaultEngine:

@@ -6,28 +6,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glovebench.core.recognise.default.discriminant import (
-    covariance,
-    discriminant,
-    group_means,
-    sphere,
-)
+from glovebench.core.recognise.default.discriminant import covariance, discriminant, sphere
 from glovebench.core.recognise.default.samples import Samples
 
-_WEAR = 0.15  # of another hand's difference, as the glove never sits quite the same
+_WEAR = 0.1  # of another hand's difference, as the glove never sits quite the same
 _SHRINKAGE = 0.3
 _LEAST_DIMENSIONS, _DIMENSIONS = 8, 128
+_FARTHEST = 4.0  # from a known wearer's sign, in its usual squared distances
+_CONTRAST = np.array([1, -0.2, -0.45])  # of the three distances: a far-off sign may stray further
+_OF_MOVES, _OF_HOLDS = np.array([3, 0.5, 0.5]), np.array([0, 3, 0.5])  # of the three views
+_MOVE_BAR, _HOLD_BAR = -5.5, 3.2
+_VOTE, _VOCABULARY = 4, 2  # the more signs a model knows, the fewer are left to be unknown
 _ODD = 0.02  # with few labels, an odd take must show in directions that part none
 
 
 @dataclass(frozen=True, eq=False)
 class Prototypes:
-    """Each label's mean in the directions that part labels, and the log of its usual distance."""
+    """Each label's mean in the directions that part labels."""
 
     centre: np.ndarray
     projection: np.ndarray
     points: np.ndarray
-    usual: np.ndarray
 
     @classmethod
     def fit(cls, samples: Samples) -> Prototypes:
@@ -39,11 +38,8 @@ class Prototypes:
         between = covariance(means[is_known] - centre) + _ODD * within
         axes, ratios = discriminant(between, within + _SHRINKAGE * sphere(within), most)
         projection = (axes * np.sqrt(ratios / (ratios + 1))).astype(np.float32)
-        floor = _WEAR * np.square((samples.worn - samples.cut) @ projection).sum(axis=1).mean()
-        distances = np.log(np.square(residuals @ projection).sum(axis=1) + 0.1 * floor + 1e-9)
-        usual = group_means(distances - distances.mean(), labels, samples.count)
         points = np.where(is_known[:, None], (means - centre) @ projection, 1e3)
-        return cls(centre, projection, points.astype(np.float32), usual.astype(np.float32))
+        return cls(centre, projection, points.astype(np.float32))
 
     def evidence(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """`[n, 4]`: logs of the distance to that label, to the next, to the centre, and its
@@ -54,4 +50,15 @@ class Prototypes:
         own = distances[rows, labels]
         distances[rows, labels] = np.inf
         other = distances.min(axis=1) if len(self.points) > 1 else np.ones(len(rows))
-        return np.c_[np.log(np.c_[own, other, size].clip(1e-4)), self.usual[labels]]
+        return np.log(np.c_[own, other, size].clip(1e-4))
+
+
+def is_familiar(evidence: np.ndarray, vote: float | None, labels: int) -> bool:
+    """Whether a `Verdict` is of a known sign. `vote` is the scorer's for a span, and None for a
+    hold."""
+    if len(evidence) < 2:
+        return bool((evidence < _FARTHEST).all())
+    strangeness = evidence.reshape(3, 3) @ _CONTRAST
+    if vote is None:
+        return bool(strangeness @ _OF_HOLDS < _HOLD_BAR)
+    return bool(strangeness @ _OF_MOVES < _MOVE_BAR + _VOTE * vote + _VOCABULARY * np.log(labels))

@@ -15,20 +15,22 @@ from glovebench.core.recognise.default.wearers import Scales, Wearer, Wearers
 
 SHARPNESS = 10.0  # from ridge scores to log odds
 _TRIAL_LANDMARKS, _TRIAL_ROWS = 300, 1500
-# Of `Prototypes.evidence` on all features, and then on the channels' levels alone.
-_WEIGHTS = np.array([-3.9, 1.6, -0.8, -1.1, -0.2, 0.1, 1.3, 0.6])
-_USUAL_LOGISTIC = np.array([-1.0, 6.0, 2.0])  # for as long as no held-out take says otherwise
-_FARTHEST = 4.0  # from a known wearer's sign, in its usual squared distances
+_LEAN, _STRANGENESS = 0.6, 3.0
+_USUAL_LOGISTIC = np.array([-1.0, 6.0, 2.0, 0.0])  # for as long as no held-out take says otherwise
 
 
 class Verdict(NamedTuple):
-    """`odds[labels]` are logarithms. A sign is unknown if `familiarity` is below 0."""
+    """`odds[labels]` are logarithms.
+
+    `evidence` is that of `Prototypes` on all features, on the fingers' levels and on the other
+    channels'. For a known wearer it is the distance from their own sign.
+    """
 
     label: int
     odds: np.ndarray
     support: float
     confidence: float
-    familiarity: float
+    evidence: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +39,10 @@ class Experience:
 
     traits: np.ndarray
     whole: Prototypes
-    levels: Prototypes
-    bar: np.ndarray
+    fingers: np.ndarray
+    of_fingers: Prototypes
+    others: np.ndarray
+    of_others: Prototypes
     logistic: np.ndarray
     scales: Scales
     trait_scales: Scales
@@ -64,20 +68,22 @@ class Namer:
         axes: np.ndarray | None,
         samples: Samples,
         traits: np.ndarray,
+        analog: Sequence[int],
         rng: np.random.Generator,
     ) -> Namer:
-        """`traits[kinds, channels]` are columns: each channel's level, and then any others."""
-        whole, levels = samples.onto(axes), samples.columns(traits[0])
-        familiarity, signs, is_right = zip(
-            *(_trial(*a, *b, rng) for a, b in zip(whole.folds(), levels.folds(), strict=True)),
-            strict=True,
-        )
+        """`traits[kinds, channels]` are columns: each channel's level, and then its spread."""
+        whole, fingers = samples.onto(axes), traits[0, analog]
+        others = np.setdiff1d(traits[0], fingers)
+        fingers, others = (each if len(each) else traits[0] for each in (fingers, others))
+        signs, is_right = zip(*(_trial(*fold, rng) for fold in whole.folds()), strict=True)
         scales = Scales.fit(whole)
         experience = Experience(
             traits,
             Prototypes.fit(whole),
-            Prototypes.fit(levels),
-            _bar(np.concatenate(familiarity), samples.count),
+            fingers,
+            Prototypes.fit(samples.columns(fingers)),
+            others,
+            Prototypes.fit(samples.columns(others)),
             _logistic(np.concatenate(signs), np.concatenate(is_right)),
             scales,
             Scales.fit(samples.columns(traits.ravel())),
@@ -95,31 +101,22 @@ class Namer:
         whole, known = self._onto_axes(features), self.experience
         ridge = self.kernels[-1 if calibrated else 0].scores(whole)
         odds, rows = SHARPNESS * ridge + advice, np.arange(len(ridge))
+        labels, evidence = odds.argmax(axis=1), np.empty((len(rows), 0))
         if self.wearer:
             shares, distances = np.transpose(list(map(self.wearer.judge, whole, odds)), (1, 0, 2))
-            labels, odds = shares.argmax(axis=1), np.log(shares)
-            confidence = shares[rows, labels].clip(0, 1)
-            familiarity = np.log(_FARTHEST / (distances[rows, labels] + 1e-9))
-            return list(
-                map(
-                    Verdict,
-                    labels.tolist(),
-                    odds,
-                    [1.0] * len(rows),
-                    confidence.tolist(),
-                    familiarity.tolist(),
-                )
-            )
-        labels = odds.argmax(axis=1)
-        if known:
-            confidence = 1 / (1 + np.exp(-_signs(ridge, labels) @ known.logistic))
-            levels = features[:, known.traits[0]]
-            familiarity = _familiarity(known.whole, known.levels, whole, levels, labels) - known.bar
+            labels, odds, ridge = shares.argmax(axis=1), np.log(shares), np.ones_like(ridge)
+            confidence, evidence = shares[rows, labels].clip(0, 1), distances[rows, labels, None]
+        elif known:
+            own = known.whole.evidence(whole, labels)
+            fingers = known.of_fingers.evidence(features[:, known.fingers], labels)
+            evidence = np.c_[
+                own, fingers, known.of_others.evidence(features[:, known.others], labels)
+            ]
+            confidence = 1 / (1 + np.exp(-_signs(ridge, labels, own) @ known.logistic))
         else:
             confidence = 1 / np.exp(odds - odds.max(axis=1, keepdims=True)).sum(axis=1)
-            familiarity = np.zeros(len(rows))
-        facts = (each.tolist() for each in (ridge[rows, labels], confidence, familiarity))
-        return list(map(Verdict, labels.tolist(), odds, *facts))
+        supports = ridge[rows, labels].tolist()
+        return list(map(Verdict, labels.tolist(), odds, supports, confidence.tolist(), evidence))
 
     def meeting(self, features: np.ndarray, given: np.ndarray) -> Namer:
         """Adapted to the wearer of those takes, whose labels are `given[n]`, or else -1."""
@@ -146,46 +143,33 @@ class Namer:
         return (difference / np.sqrt(scales.within)).reshape(traits.shape)
 
 
-def _familiarity(
-    whole: Prototypes, levels: Prototypes, features: np.ndarray, own: np.ndarray, labels: np.ndarray
-) -> np.ndarray:
-    return np.c_[whole.evidence(features, labels), levels.evidence(own, labels)] @ _WEIGHTS
-
-
-def _signs(ridge: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """`[n, 3]` that foretell whether a label is right: 1, its lead over the next, and its score."""
+def _signs(ridge: np.ndarray, labels: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """`[n, 4]` that foretell whether a label is right: 1, its lead, its score and its distance."""
     own = ridge[np.arange(len(labels)), labels]
     others = np.where(np.arange(ridge.shape[1]) == labels[:, None], 0, ridge)
-    return np.c_[np.ones(len(own)), own - others.max(axis=1), own]
+    return np.c_[np.ones(len(own)), own - others.max(axis=1), own, evidence[:, 0]]
 
 
 def _trial(
-    known: Samples,
-    tested: Samples,
-    known_levels: Samples,
-    tested_levels: Samples,
-    rng: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """On takes that were not learned: the familiarity of those named rightly, and each one's
-    `_signs` and whether it was right."""
+    known: Samples, tested: Samples, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `_signs` of takes that were not learned, and whether each was named rightly."""
     rows, labels = np.r_[known.takes, known.worn], np.r_[known.labels, known.copy_labels]
     some = rng.permutation(len(rows))[: _TRIAL_ROWS + 20 * known.count]
     kernel = KernelRidge.fit(
         rows[some], labels[some], known.count, rng, _TRIAL_LANDMARKS + 5 * known.count
     )
-    # Copies worn as by a far other hand show what a low score means.
-    strange = (tested.cut + 3 * (tested.worn - tested.cut))[:: 2 + 2 * tested.signers.max()]
-    truth = np.r_[tested.copy_labels, tested.copy_labels[:: 2 + 2 * tested.signers.max()]]
-    ridge = kernel.scores(np.r_[tested.cut, strange])
-    heard = ridge.argmax(axis=1)
-    whole, levels = Prototypes.fit(known), Prototypes.fit(known_levels)
-    familiarity = _familiarity(whole, levels, tested.cut, tested_levels.cut, tested.copy_labels)
-    is_right = (heard == truth)[: len(familiarity)]
-    return familiarity[is_right | ~is_right.any()], _signs(ridge, heard), heard == truth
-
-
-def _bar(familiarity: np.ndarray, labels: int) -> np.ndarray:
-    return np.array(np.percentile(familiarity, 3))
+    features, truth = tested.cut, tested.copy_labels
+    if set(tested.signers) <= set(known.signers):
+        # A stranger's way with a sign leans towards other signs, and their hand differs too.
+        means, count = known.label_means(), len(truth)
+        lean = rng.uniform(0, _LEAN, (count, 1)) * (
+            means[truth[rng.permutation(count)]] - means[truth]
+        )
+        strange = tested.cut + (lean + _STRANGENESS * (tested.worn - tested.cut)).astype(np.float32)
+        features, truth = np.r_[features, strange], np.r_[truth, truth]
+    heard = (ridge := kernel.scores(features)).argmax(axis=1)
+    return _signs(ridge, heard, Prototypes.fit(known).evidence(features, heard)), heard == truth
 
 
 def _logistic(signs: np.ndarray, is_right: np.ndarray) -> np.ndarray:
@@ -194,6 +178,6 @@ def _logistic(signs: np.ndarray, is_right: np.ndarray) -> np.ndarray:
     for _ in range(25):
         chance = 1 / (1 + np.exp(-(signs @ weights).clip(-30, 30)))
         slope = signs.T @ (is_right - chance) - 0.3 * (weights - _USUAL_LOGISTIC)
-        curve = (signs.T * (chance * (1 - chance))) @ signs + 0.3 * np.eye(3)
+        curve = (signs.T * (chance * (1 - chance))) @ signs + 0.3 * np.eye(len(weights))
         weights += np.linalg.solve(curve, slope).clip(-1, 1)
     return weights

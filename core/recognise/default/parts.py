@@ -28,10 +28,14 @@ class Moves:
 
 @dataclass(frozen=True, eq=False)
 class Holds:
-    """Names held poses. Its own label n is the model's `labels[n]`."""
+    """Names held poses. Its own label n is the model's `labels[n]`.
+
+    That one `waits[n]` more blocks, where another sign pauses in the same pose.
+    """
 
     namer: Namer
     labels: np.ndarray
+    waits: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,17 +9,20 @@ import numpy as np
 
 from glovebench.core.data import Frames
 from glovebench.core.recognise.contract import Word
+from glovebench.core.recognise.default.familiarity import is_familiar
 from glovebench.core.recognise.default.namer import Namer, Verdict
 from glovebench.core.recognise.default.parts import Parts, votes
 from glovebench.core.recognise.default.scorer import ScoreStream
-from glovebench.core.recognise.explain import Finding
+from glovebench.core.recognise.explain import UNFAMILIAR, Finding
 from glovebench.core.recognise.spans import SpanDecoder, StepSpan
 
 _ROWS_AT_ONCE = 1024
-_TRIES = 0, 2, 6, 14  # blocks into a hold at which it is named, as the hand may still be settling
+_TRIES = 0, 1, 3, 5, 7  # blocks into a hold at which it is named, as the hand may still be settling
+_SETTLED, _SURE = 3, 0.95  # before that block, a word needs this confidence
 _LEFT = 2.0  # tolerances from a spoken pose, beyond which the same word may be spoken again
-_LEAST_VOTE = 0.15  # of the scorer's, for a pose
-_LEAST_POSE_SUPPORT = 0.25
+_LEAST_VOTE = 0.1  # of the scorer's, for a pose
+_POSE_ADVICE = 0.7  # the weight of that
+_LEAST_POSE_SUPPORT = 0.15
 _MOVEMENT_BLOCKS = 3
 
 
@@ -138,9 +141,7 @@ class DefaultRecogniser:
                     stop - stillness.rows if self._moving_from is None else self._moving_from
                 )
                 continue
-            if self._still_blocks in _TRIES or (
-                self._spoken and not self._is_near and self._still_blocks % 8 == 7
-            ):
+            if self._still_blocks in _TRIES or self._still_blocks % 8 == 7:
                 words += self._name_hold(stop)
             self._still_blocks += 1
             if self._still_blocks == _MOVEMENT_BLOCKS:
@@ -165,19 +166,20 @@ class DefaultRecogniser:
         holds, first = self._parts.holds, stop - self._window
         if not holds or self._is_near or (self._spoken and self._spoken.stop > first):
             return []
-        pose = self._between(first, stop).mean(axis=0, keepdims=True)
-        (verdict,) = holds.namer.verdicts(pose, self._calibrated)
-        label, reason = int(holds.labels[verdict.label]), ""
+        pose, reason = self._between(first, stop).mean(axis=0, keepdims=True), ""
+        own = self._votes(first, stop).mean(axis=0) if self._parts.moves else None
+        advice = 0.0 if own is None else _POSE_ADVICE * np.log(own[holds.labels] + 1e-3)
+        (verdict,) = holds.namer.verdicts(pose, self._calibrated, advice)
+        label = int(holds.labels[verdict.label])
         if self._is_kept and self._spoken and self._spoken.label == label:
             return []
-        if verdict.support < _LEAST_POSE_SUPPORT:
+        if verdict.support < _LEAST_POSE_SUPPORT or (own is not None and own.sum() < _LEAST_VOTE):
             reason = "it is more like rest, or like nothing that was trained"
-        elif self._parts.moves:
-            own = self._votes(first, stop).mean(axis=0)
-            vote = own[holds.labels].sum() if holds.namer.wearer else own[label]
-            if vote < _LEAST_VOTE or own.max() > max(vote, own[holds.labels].max()):
-                reason = "it looks like rest, or like part of a moving sign"
-        if (reason or not self._is_known(verdict)) and self._still_blocks != _TRIES[1]:
+        elif own is not None and own.max() > max(own[holds.labels].max(), _LEAST_VOTE):
+            reason = "it looks like part of a moving sign"
+        reason = reason or self._doubt(verdict, None)
+        wait = max(holds.waits[verdict.label], _SETTLED * (verdict.confidence < _SURE))
+        if self._still_blocks < wait or (reason and self._still_blocks != _SETTLED):
             return []  # one try tells why
         return self._settle(first, stop, holds.namer, pose[0], verdict, holds.labels, reason)
 
@@ -209,12 +211,14 @@ class DefaultRecogniser:
             reason = "it is too little like any sign" * bool(
                 verdict.support * vote < moves.min_support
             )
+            reason = reason or self._doubt(verdict, vote)
             labels = np.arange(len(self._labels))
             words += self._settle(start, stop, moves.namer, features[0], verdict, labels, reason)
         return words
 
-    def _is_known(self, verdict: Verdict) -> bool:
-        return self._guesses or verdict.familiarity >= 0
+    def _doubt(self, verdict: Verdict, vote: float | None) -> str:
+        is_known = self._guesses or is_familiar(verdict.evidence, vote, len(self._labels))
+        return "" if is_known else UNFAMILIAR
 
     def _settle(
         self,
@@ -229,8 +233,6 @@ class DefaultRecogniser:
         """The word, unless there is a `reason` against it. `labels` are the namer's."""
         label, word = int(labels[verdict.label]), None
         start_s, end_s = (self._origin_s + row / self._rate_hz for row in (first, stop - 1))
-        if not reason and not self._is_known(verdict):
-            reason = "it is unlike the training takes, so it may be an unknown sign"
         if not reason:
             word = Word(self._labels[label], start_s, end_s, verdict.confidence)
             self._remember(label, stop, namer is not self._parts.namer or not self._parts.moves)

@@ -12,6 +12,7 @@ from glovebench.core.recognise.default.discriminant import group_means
 _BLOCK_S = 0.1
 _HOLD_S = 0.6  # longer than a hand pauses on its way, or before a moving sign
 _LEAST_TOLERANCE = 0.15  # of a channel's spread over all signs
+_POSES_HOLD_S = 0.4  # where no sign moves
 _HELD_SHARE = 0.4  # of a sign's length, for it to count as a pose
 
 
@@ -27,7 +28,8 @@ class Stillness:
     def fit(cls, signs: Sequence[np.ndarray], cells: np.ndarray, rate_hz: float) -> Stillness:
         """`signs[][n, channels]` are standardised. Those of one signer and label share a cell."""
         rows = max(1, round(_BLOCK_S * rate_hz))
-        blocks = max(2, round(_HOLD_S * rate_hz / rows))
+        hold_s = _HOLD_S if max(map(len, signs)) > 1 else _POSES_HOLD_S
+        blocks = max(2, round(hold_s * rate_hz / rows))
         own = cls(rows, blocks, np.empty(0))
         some = (own.means(each) for each in signs[:: 1 + len(signs) // 600])
         ranges = [own._quietest(means) for means in some if len(means) > 2]
@@ -37,7 +39,7 @@ class Stillness:
         else:  # single rows show only how far they scatter
             poses = np.array([each.mean(axis=0) for each in signs])
             variances = group_means(np.square(poses - group_means(poses, cells)[cells]), cells)
-            wander = 3 * np.sqrt(np.median(variances, axis=0))
+            wander = _LEAST_TOLERANCE + 3 * np.sqrt(variances.mean(axis=0))
         return cls(rows, blocks, (_LEAST_TOLERANCE + wander).astype(np.float32))
 
     def means(self, rows: np.ndarray) -> np.ndarray:

@@ -48,7 +48,7 @@ def _namer(prefix: str, tensors: Tensors) -> Namer:
     names = [f"{prefix}classifier0"] + [f"{prefix}classifier1"] * (
         f"{prefix}classifier1.centre" in tensors
     )
-    is_tried = f"{prefix}experience.bar" in tensors
+    is_tried = f"{prefix}experience.logistic" in tensors
     return Namer(
         [_built(KernelRidge, name, tensors) for name in names],
         tensors.get(f"{prefix}axes"),
@@ -64,14 +64,17 @@ def tensors_of(parts: Parts) -> Tensors:
         named |= {f"grammar.{name}": value for name, value in asdict(moves.grammar).items()}
         named |= moves.scorer.network.tensors("tcn." * moves.scorer.network.has_memory)
     if holds := parts.holds:
-        named |= _of_namer("holds.", holds.namer) | {"holds.labels": holds.labels}
+        named |= _of_namer("holds.", holds.namer) | {
+            "holds.labels": holds.labels,
+            "holds.waits": holds.waits,
+        }
     return {name: np.asarray(value, order="C") for name, value in named.items()}
 
 
 def parts_of(tensors: Tensors) -> Parts:
     moves = holds = stillness = None
     if "holds.labels" in tensors:
-        holds = Holds(_namer("holds.", tensors), tensors["holds.labels"])
+        holds = Holds(_namer("holds.", tensors), tensors["holds.labels"], tensors["holds.waits"])
     if "stillness.rows" in tensors:
         stillness = _built(Stillness, "stillness", tensors)
     if "longest_steps" in tensors or not holds:

@@ -11,6 +11,7 @@ from glovebench.core.recognise.corpus import Corpus, Example
 from glovebench.core.recognise.default.discriminant import main_axes
 from glovebench.core.recognise.default.kernel import KernelRidge
 from glovebench.core.recognise.default.namer import Namer
+from glovebench.core.recognise.default.parts import Holds
 from glovebench.core.recognise.default.samples import Samples
 from glovebench.core.recognise.default.sentences import NO_SIGN, SentenceMaker
 from glovebench.core.recognise.default.stillness import Stillness
@@ -20,7 +21,7 @@ _TAKE_ROWS = 6000  # varied copies of takes for the kernel, which bounds its fit
 _PAIRS = 3000  # copies that show how takes of one label vary
 _TAKE_LANDMARKS, _POSE_LANDMARKS = 2000, 500
 _VALUES_AT_ONCE = 1 << 14  # takes times channels
-_POSE_WEAR = 0.5  # of another hand's difference, for a pose that is made afresh
+_POSE_WEAR = 0.4  # of another hand's difference, for a pose that is made afresh
 
 
 def numbered(names: Iterable[object]) -> np.ndarray:
@@ -93,20 +94,27 @@ def fit_takes(corpus: Corpus, maker: SentenceMaker, rng: np.random.Generator) ->
     versions = [corpus.examples]
     if corpus.has_scalings:
         versions.append(tuple(map(corpus.calibrated, corpus.examples)))
-    return Namer.fit(list(map(kernel, versions)), axes, samples, traits(channels), rng)
+    return Namer.fit(
+        list(map(kernel, versions)),
+        axes,
+        samples,
+        traits(channels),
+        corpus.layout.analog_columns(),
+        rng,
+    )
 
 
-def fit_poses(
+def fit_holds(
     corpus: Corpus, maker: SentenceMaker, stillness: Stillness, rng: np.random.Generator
-) -> tuple[Namer | None, np.ndarray]:
-    """A namer of the labels that are held poses, if there are any, and those labels."""
+) -> Holds | None:
+    """Of the labels that are held poses, if there are any."""
     held = [(each, stillness.held(maker.scaled(each.sign))) for each in corpus.examples]
     labels = np.array([each.label for each, _ in held])
     shares = np.bincount(labels, [rows is not None for _, rows in held]) / np.bincount(labels)
     chosen = np.flatnonzero(shares > 0.6)
     kept = [(each, rows) for each, rows in held if rows is not None and shares[each.label] > 0.6]
     if not kept:
-        return None, chosen
+        return None
     examples, poses = [each for each, _ in kept], np.array([rows.mean(axis=0) for _, rows in kept])
     sources, window = _sources(len(kept), rng), stillness.rows * stillness.blocks
     firsts = rng.random(len(sources))
@@ -136,7 +144,22 @@ def fit_poses(
         raw = poses / np.where(maker.gain > 0, maker.gain, 1) + maker.centre
         versions.append(maker.scaled(raw * gain + offset))
     columns = np.arange(poses.shape[1])[None]
-    return Namer.fit(list(map(kernel, versions)), None, samples, columns, rng), chosen
+    namer, waits = (
+        Namer.fit(
+            list(map(kernel, versions)), None, samples, columns, corpus.layout.analog_columns(), rng
+        ),
+        np.zeros(len(chosen), int),
+    )
+    pauses: dict[tuple[int, int], list[int]] = {}
+    for each in (each for each in corpus.examples if each.label not in chosen):
+        if len(still := _still_blocks(stillness, stillness.means(maker.scaled(each.sign)))):
+            (verdict,) = namer.verdicts(still[:1], False)
+            if verdict.support > 0.5:
+                pauses.setdefault((each.label, verdict.label), []).append(len(still))
+    for (label, taken_for), blocks in pauses.items():
+        if len(blocks) > np.sum(labels == label) / 4:
+            waits[taken_for] = max(waits[taken_for], min(np.median(blocks) + 2, 7))
+    return Holds(namer, chosen, waits)
 
 
 def _still_blocks(stillness: Stillness, means: np.ndarray) -> np.ndarray:
