@@ -5,9 +5,10 @@ from importlib import import_module
 TYPE_CHECKING = False  # as `typing` has it, which is slow to import
 if TYPE_CHECKING:
     from glovebench.app.library import Evaluation, calibrate, evaluate, load_dataset
+    from glovebench.core.audit.audit import audit
     from glovebench.core.data import Dataset, Frames
     from glovebench.core.errors import GlovebenchError
-    from glovebench.core.recognise.contract import Prediction, Segment, Word
+    from glovebench.core.recognise.contract import Explanation, Prediction, Segment, Word
     from glovebench.core.recognise.methods import train
     from glovebench.core.recognise.model import Model
     from glovebench.core.recognise.segmented import SegmentedRecogniser
@@ -22,9 +23,10 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "app.library": "Evaluation calibrate evaluate load_dataset",
+    "core.audit.audit": "audit",
     "core.data": "Dataset Frames",
     "core.errors": "GlovebenchError",
-    "core.recognise.contract": "Prediction Segment Word",
+    "core.recognise.contract": "Explanation Prediction Segment Word",
     "core.recognise.methods": "train",
     "core.recognise.model": "Model",
     "core.recognise.segmented": "SegmentedRecogniser",
@@ -39,9 +41,9 @@ _HOMES = {
 }
 
 __all__ = [
-    "Calibration", "Dataset", "Evaluation", "Frames", "Glove", "GlovebenchError", "Model",
-    "Prediction", "Segment", "SegmentedRecogniser", "Word", "calibrate", "evaluate",
-    "load_calibration", "load_dataset", "load_model", "open_glove", "save_calibration",
+    "Calibration", "Dataset", "Evaluation", "Explanation", "Frames", "Glove", "GlovebenchError",
+    "Model", "Prediction", "Segment", "SegmentedRecogniser", "Word", "audit", "calibrate",
+    "evaluate", "load_calibration", "load_dataset", "load_model", "open_glove", "save_calibration",
     "save_dataset", "save_model", "simulate_dataset", "train",
 ]  # fmt: skip
 

@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glovebench.app.kinds import REPORT
 from glovebench.app.ui.evaluation import evaluation_text
-from glovebench.core.data import Dataset, Frames
+from glovebench.core.data import Dataset, Frames, Recording
 from glovebench.core.origin import ORIGIN_NOTES
+from glovebench.core.recognise.adaptation import adapt
 from glovebench.core.recognise.estimator import Estimator
+from glovebench.core.recognise.model import Model
 from glovebench.core.score import evaluation
+from glovebench.core.score.curve import learning_curve
 from glovebench.core.score.folds import make_folds
 from glovebench.core.store.files import PathLike, write_atomically
 from glovebench.core.store.guard import check_output
@@ -21,7 +25,9 @@ from glovebench.core.store.importing.load import import_dataset
 from glovebench.core.store.importing.table import ImportOptions
 from glovebench.core.stream import calibration
 from glovebench.hil.glove import Glove
+from glovebench.hil.guided.adapt import prompted_takes
 from glovebench.hil.guided.calibrate import guided_calibration
+from glovebench.hil.listener import expect
 from glovebench.hil.sources.address import open_glove, stream_options
 
 if TYPE_CHECKING:
@@ -58,19 +64,34 @@ def load_dataset(
 
 
 def calibrate(
-    wearer: Glove | PathLike | Dataset | Frames | Sequence[Frames],
+    wearer: Glove | PathLike | Dataset | Frames | Sequence[Frames], model: Model | None = None
 ) -> calibration.Calibration:
-    """One wearer's ranges: by prompts on a glove that is worn, else from unlabelled motion."""
+    """Adapts `model` to one wearer, or without one measures their ranges.
+
+    A glove that is worn is prompted. A dataset's labels are used, and frames need none.
+    """
     if isinstance(wearer, str | os.PathLike):
         with open_glove(wearer) as glove:
-            return calibrate(glove)
+            return calibrate(glove, model)
     if isinstance(wearer, Glove):
         if not wearer.connection.is_fixed:
+            if model:
+                return adapt(model, prompted_takes(wearer, model, lambda text: None))
             return guided_calibration(wearer)
+        if model:
+            expect(wearer.feed, model)
         wearer = wearer.read()
     if isinstance(wearer, Dataset):
+        if model:
+            return adapt(model, wearer.at_expected_rate(model.rate_hz).recordings)
         wearer = [each.frames for each in wearer.recordings]
-    return calibration.calibrate([wearer] if isinstance(wearer, Frames) else wearer)
+    pieces = [wearer] if isinstance(wearer, Frames) else wearer
+    if not model:
+        return calibration.calibrate(pieces)
+    as_frames = partial(Frames.of_array, layout=model.layout, rate_hz=model.rate_hz)
+    return adapt(
+        model, [Recording(p if isinstance(p, Frames) else as_frames(p), ()) for p in pieces]
+    )
 
 
 class Evaluation(evaluation.CrossValidation):
@@ -110,9 +131,14 @@ def evaluate(
     folds: int = 5,
     leave_out: str | None = None,
     calibrate: bool = False,
+    curve: bool = False,
     seed: int = 0,
     progress: Callable[[str], None] = lambda message: None,
 ) -> Evaluation:
     """Cross-validate a method, or anything with `fit` and `predict`. All get the same folds."""
     dealt = make_folds(dataset, folds, leave_out)
-    return Evaluation(**vars(evaluation.evaluate(dealt, method, seed, calibrate, progress)))
+    result = Evaluation(**vars(evaluation.evaluate(dealt, method, seed, calibrate, progress)))
+    result.curve = learning_curve(dealt, method, seed, progress) if curve else []
+    if curve and not result.curve:
+        progress("There is no curve: that needs more than one take of each sign to train on.")
+    return result

@@ -10,7 +10,8 @@ from pathlib import Path
 
 RUNS = (
     "features", "wire", "links", "loading", "simulator", "recognition", "recognition --method tcn",
-    "degradation", "strangers", "fla_elm", "demo", "examples", "firmware_mutants 1 100",
+    "live", "audit", "degradation", "strangers", "fla_elm", "demo",
+    "examples", "firmware_mutants 1 100",
     "firmware", "doctor", "bench", "letters", "pictures", "fuzz wire", "fuzz text", "fuzz capture",
     "mutants", "mutants --named",
 )  # fmt: skip

@@ -102,11 +102,14 @@ def held() -> None:
 
 
 def wearer_errors(
-    model: Model, own: Dataset, is_labelled: bool, every: int = 1
+    model: Model, own: Dataset, is_labelled: bool, is_partial: bool = False
 ) -> tuple[float, float]:
-    first = own.select(["0"]).recordings[::every]
+    """A partial wearer makes only a third of the signs, three times each."""
+    first = (
+        only(own.select(list("012")), own.labels[::3]) if is_partial else own.select(["0"])
+    ).recordings
     calibration = adapt(model, first if is_labelled else [replace(r, spans=()) for r in first])
-    takes = own.select(exclude=["0"]).takes
+    takes = own.select(exclude=list("012" if is_partial else "0")).takes
     before, after = (
         mistakes(takes, our_labels(model, takes, c)) / len(takes) for c in (None, calibration)
     )
@@ -137,7 +140,7 @@ def wearers() -> None:
                     found.setdefault("unlabelled", []).append(wearer_errors(model, own, False))
                     found.setdefault("labelled", []).append(wearer_errors(model, own, True))
                     found.setdefault("a third of the signs", []).append(
-                        wearer_errors(model, own, False, 3)
+                        wearer_errors(model, own, False, True)
                     )
                     if size == 40:
                         found.setdefault("in streams", []).append(stream_errors(model, own, rng))

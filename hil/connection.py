@@ -54,6 +54,7 @@ class Connection:
     firmware: Firmware | None = None
     ask_served: Callable[..., None] | None = None  # passes a request to a served glove's wearer
     is_improvised: bool = False  # a served wearer was left to sign unasked
+    assumed_rate_hz: float | None = None  # at which takes without times are played
     only_rests: bool = False  # a simulated glove of listed channels
     words: tuple[str, ...] = ()  # that its wearer signs, if the user chose them
     capture: CaptureReader | None = None

@@ -1,14 +1,14 @@
 """The one loop from a glove to words, with its guards and notices."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from glovebench.core.data import Frames
 from glovebench.core.errors import InputError
-from glovebench.core.recognise.contract import Recogniser, Word
-from glovebench.core.recognise.model import Model
+from glovebench.core.recognise.contract import Explanation, Recogniser, Word
+from glovebench.core.recognise.model import Discerning, Model
 from glovebench.core.score.stream import feed_timed
 from glovebench.core.stream.batch import Batch
 from glovebench.core.stream.calibration import Calibration
@@ -17,6 +17,7 @@ from glovebench.hil.watch.decoding import DecodingWatch
 from glovebench.hil.watch.link import LinkWatch
 from glovebench.hil.watch.notices import Notices
 from glovebench.hil.watch.sensors import MissingWatch, StuckWatch
+from glovebench.hil.watch.unfamiliar import UnfamiliarWatch
 
 
 class Piece(NamedTuple):
@@ -25,6 +26,23 @@ class Piece(NamedTuple):
     batch: Batch
     words: list[Word]
     out_s: list[float]
+
+
+def expect(feed: Feed, model: Model) -> None:
+    """What the model needs helps with text that has no header or no times."""
+    played_hz = feed.connection.assumed_rate_hz
+    if played_hz and abs(played_hz / model.rate_hz - 1) > 0.15:
+        raise InputError(
+            f"the takes have no times, and would be played at {played_hz:g} Hz to a model of "
+            f"{model.rate_hz:g} Hz: add their rate to the address, as in &rate={model.rate_hz:g}"
+        )
+    feed.connection.improvise_for(model.labels)
+    feed.receiver.options = replace(
+        feed.receiver.options,
+        expected=model.layout,
+        expected_rate_hz=model.rate_hz,
+        counts_rows=model.rate_is_assumed,
+    )
 
 
 class Listener:
@@ -37,19 +55,15 @@ class Listener:
         calibration: Calibration | None = None,
         notices: Notices | None = None,
         timed_rows: int = 0,
+        explain: Callable[[Explanation], None] | None = None,
     ) -> None:
         self._feed, self._timed_rows = feed, timed_rows
         self._model = model = recogniser if isinstance(recogniser, Model) else None
         if isinstance(recogniser, Model):
-            feed.connection.improvise_for(recogniser.labels)
-            # What the model needs helps with text that has no header or no times.
-            feed.receiver.options = replace(
-                feed.receiver.options,
-                expected=recogniser.layout,
-                expected_rate_hz=recogniser.rate_hz,
-                counts_rows=recogniser.rate_is_assumed,
-            )
-            recogniser = recogniser.recogniser(calibration)
+            expect(feed, recogniser)
+            is_watched = notices and isinstance(recogniser.engine, Discerning)
+            watch = UnfamiliarWatch(notices, explain) if notices and is_watched else explain
+            recogniser = recogniser.recogniser(calibration, watch)
         elif calibration:
             raise InputError("a calibration goes with a model, not with a recogniser of your own")
         self._recogniser = recogniser

@@ -130,17 +130,40 @@ def calibrate(
     flags: StreamFlags,
     guided: Annotated[
         bool,
-        Option("--guided", help="Prompt for poses; the default on a glove, without --seconds."),
+        Option(
+            "--guided", help="Prompt for poses or words; the default on a glove, without --seconds."
+        ),
     ] = False,
+    model: Annotated[
+        str | None, Option(help="Adapt this model to the wearer, from their signing."), READS
+    ] = None,
     force: Force = False,
 ) -> None:
-    """Measure one wearer's range, from unlabelled motion or by prompts."""
+    """Adapt a model to one wearer, or measure their range."""
     from glovebench.core.store.calibration import save_calibration
-    from glovebench.hil.guided.calibrate import calibrate_sources
+    from glovebench.hil.builtin import open_model
+    from glovebench.hil.guided.adapt import adapt_to_sources
+    from glovebench.hil.guided.calibrate import calibrate_sources, is_prompted
 
-    calibration = calibrate_sources(sources, flags.until_stopped, guided, flags.seconds)
+    prompted = is_prompted(sources, guided, flags.seconds)
+    if not model:
+        calibration = calibrate_sources(sources, flags.until_stopped, prompted)
+        save_calibration(calibration, output)
+        table(
+            ["channel", "low", "high"], [(name, *ends) for name, ends in calibration.ranges.items()]
+        )
+        return
+    opened = open_model(model)
+    calibration = adapt_to_sources(
+        opened, sources, flags.until_stopped, flags.options(), prompted, say
+    )
     save_calibration(calibration, output)
-    table(["channel", "low", "high"], [(name, *ends) for name, ends in calibration.ranges.items()])
+    assert calibration.adaptation
+    takes = calibration.adaptation.takes
+    print(
+        f"Adapted to {sum(takes.values())} takes, of {len(takes)} of the model's "
+        f"{len(opened.labels)} words."
+    )
 
 
 def collect(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,7 +28,7 @@ from glovebench.core.errors import InputError
 from glovebench.core.origin import Origin, origin_fields
 
 if TYPE_CHECKING:
-    from glovebench.core.recognise.contract import Word
+    from glovebench.core.recognise.contract import Explanation, Word
     from glovebench.hil.feed import Feed
     from glovebench.hil.glove import Glove
 
@@ -80,6 +80,12 @@ def run(
     max_error: Annotated[
         float | None, Option(min=0, help="With --expect: exit 1 above this word error rate.")
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Say why each movement did or did not become a word.")
+    ] = False,
+    guess: Annotated[
+        bool, Option("--guess", help="Speak the likeliest word for an unknown sign too.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Recognise streams one after another, printing each word as it is heard."""
@@ -101,7 +107,11 @@ def run(
     )
     if not recogniser:
         refuse_with_device(calibration, flags)
+        if explain or guess:
+            raise InputError("--explain and --guess need a model, and not the device's own words")
         sources = list(map(holding_signs, sources))
+    elif guess:
+        recogniser = recogniser.guessing()
     transcript = Transcript(
         read_sentences(expect, recogniser.labels if recogniser else None) if expect else []
     )
@@ -116,7 +126,8 @@ def run(
 
         def listener(feed: "Feed") -> Listener | DeviceListener:
             if recogniser:
-                return Listener(feed, recogniser, wearer, audience.notices())
+                tell = partial(_emit_explanation, as_json) if explain else None
+                return Listener(feed, recogniser, wearer, audience.notices(), explain=tell)
             return DeviceListener(feed, chain(*transcript.expected), audience.notices())
 
         pieces = transcript.listen(sources, opened, listener)
@@ -133,6 +144,12 @@ def run(
         emit(as_json, text, **fields)
         if max_error is not None and (transcript.is_cut or rate > max_error):
             raise Exit(1)
+
+
+def _emit_explanation(as_json: bool, found: "Explanation") -> None:
+    from glovebench.app.ui.explanation import explanation_fields, explanation_text
+
+    emit(as_json, explanation_text(found), **explanation_fields(found))
 
 
 def _emit_word(as_json: bool, source: str, word: "Word", origin: Origin) -> None:

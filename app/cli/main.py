@@ -55,6 +55,7 @@ for _command in (
     bench.calibrate,
     bench.collect,
     models.import_,
+    models.audit,
     models.train,
     models.predict,
     live.run,

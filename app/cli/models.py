@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from glovebench.app import kinds
 from glovebench.app.cli.options import (
@@ -91,3 +91,26 @@ def predict(
     for path, (label, confidence) in results:
         text = f"{path}\t{label}\t{confidence:.2f}"
         emit(as_json, text, file=str(path), label=label, confidence=round(confidence, 4))
+
+
+def audit(dataset: DatasetPath, flags: DatasetFlags, as_json: Json = False) -> None:
+    """Find wrong labels, cut and copied takes, dead channels and signs that look alike."""
+    from glovebench.core.audit.audit import audit as find_flaws
+
+    data = flags.read(dataset)
+    flaws = find_flaws(data)
+    for each in flaws:
+        file = each.file or str(dataset)
+        emit(
+            as_json,
+            f"{file}: {each.code}: {each.message}",
+            file=file,
+            code=each.code,
+            message=each.message,
+        )
+    say(
+        f"{len(flaws) or 'No'} finding{'s' * (len(flaws) != 1)} in {len(data.takes)} takes of "
+        f"{len(data.labels)} labels."
+    )
+    if flaws:
+        raise Exit(1)

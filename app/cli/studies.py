@@ -34,6 +34,9 @@ def evaluate(
     calibrate: Annotated[
         bool, Option("--calibrate", help="Scale each tested signer by their unlabelled motion.")
     ] = False,
+    curve: Annotated[
+        bool, Option("--curve", help="Show whether more takes or more signers would help.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Score a method on signers left out of training."""
@@ -47,6 +50,7 @@ def evaluate(
         folds=folds,
         leave_out=leave_out,
         calibrate=calibrate,
+        curve=curve,
         seed=method.seed,
         progress=say,
     )

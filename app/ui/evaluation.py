@@ -1,7 +1,9 @@
 """An evaluation in words and as fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+from glovebench.core.score.curve import CurvePoint
 from glovebench.core.score.evaluation import CrossValidation
 
 _CAVEAT = ": this says nothing of how other signers would fare"
@@ -33,10 +35,41 @@ def evaluation_facts(result: CrossValidation) -> Iterator[tuple[str, str]]:
         )
     if result.untrained:
         yield "Not scored", f"{result.untrained} takes, whose label no other fold has"
+    if result.confidences:
+        yield (
+            "Confidence",
+            f"{100 * result.calibration_error:.1f} points from the accuracy, on average",
+        )
+    spoken, tried = result.unknown
+    if tried:
+        yield (
+            "Unknown signs",
+            f"{spoken / tried:.1%} of {tried} takes were spoken, with a third of the labels "
+            "untaught",
+        )
     if not result.are_poses:
         yield from _stream_facts(result)
+    yield from _curve_facts(result.curve)
     for number, (signed, heard, count) in enumerate(result.confusions[:8]):
         yield "" if number else "Confusions", f"{signed} heard as {heard}: {count}"
+
+
+def _curve_facts(curve: Sequence[CurvePoint]) -> Iterator[tuple[str, str]]:
+    for what, group in groupby(curve, lambda each: each.what):
+        points = list(group)
+        if len(points) < 2:
+            continue
+        *_, fewer, most = points
+        each_of = " of each sign" * (what == "takes")
+        yield f"By {what}", ", ".join(f"{p.accuracy:.1%} with {p.size}" for p in points) + each_of
+        if fewer.accuracy < most.interval[0]:
+            yield (
+                "",
+                f"More {what} should help: the last step gained "
+                f"{100 * (most.accuracy - fewer.accuracy):.1f} points.",
+            )
+        else:
+            yield "", f"More {what} may not help: the last step gained no more than chance would."
 
 
 def _stream_facts(result: CrossValidation) -> Iterator[tuple[str, str]]:
@@ -71,5 +104,9 @@ def evaluation_fields(result: CrossValidation) -> dict[str, object]:
         "false_words_per_minute": None if result.are_poses else streams.false_words_per_minute,
         "boundary_error_s": streams.boundary_error_s,
         "latency_s": streams.latency_s,
+        "calibration_error": result.calibration_error,
+        "unknown_spoken": result.unknown[0] / result.unknown[1] if result.unknown[1] else None,
+        "unknown_takes": result.unknown[1],
+        "curve": [{"what": p.what, "count": p.size, "accuracy": p.accuracy} for p in result.curve],
         "confusions": [{"signed": a, "heard": b, "count": n} for a, b, n in result.confusions],
     }

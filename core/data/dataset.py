@@ -108,6 +108,26 @@ class Dataset:
         counts = f"{len(self.takes)} takes, {len(self.labels)} labels, {signers} signers"
         return f"<Dataset: {counts}, {listed(self.layout.names)} at {self.rate_hz:g} Hz>"
 
+    @property
+    def is_untimed(self) -> bool:
+        """Whether its rate is a guess that matters. A still pose is the same at any rate."""
+        return self.rate_is_assumed and not all(each.poses for each in self.recordings)
+
+    def at_expected_rate(self, rate_hz: float) -> Dataset:
+        """If its own was only a guess."""
+        if not self.rate_is_assumed:
+            return self
+        scale = self.rate_hz / rate_hz
+        recordings = (
+            replace(
+                each,
+                frames=replace(each.frames, time_s=each.frames.time_s * scale),
+                spans=tuple(Span(s.label, s.start_s * scale, s.end_s * scale) for s in each.spans),
+            )
+            for each in self.recordings
+        )
+        return replace(self, rate_hz=rate_hz, recordings=tuple(recordings))
+
     def arrays(self) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
         """`X[takes][rows, channels]` as recorded, with each take's label and signer."""
         names = np.array([(take.label, take.recording.signer) for take in self.takes])

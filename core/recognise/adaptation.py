@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from glovebench.core.data import Frames, Recording
 from glovebench.core.errors import InputError, unknown
 from glovebench.core.recognise.default.engine import DefaultEngine
 from glovebench.core.recognise.default.storage import adaptation_of
+from glovebench.core.recognise.explain import NO_COURSE
 from glovebench.core.recognise.model import Model
 from glovebench.core.stream.calibration import Adaptation, Calibration
 
@@ -22,11 +24,7 @@ Piece = tuple[Frames, str | None]
 
 def adapt(model: Model, recordings: Sequence[Recording]) -> Calibration:
     """A recording without spans is one unlabelled take, or if it is long, a stream of them."""
-    engine = model.engine
-    if not isinstance(engine, DefaultEngine):
-        raise InputError(f"the method {model.method} cannot adapt: calibrate without --model")
-    if not engine.mark:
-        raise InputError("a model of version 0.1.0 cannot adapt: train it again")
+    engine = adaptable(model)
     for each in recordings:
         model.check_fits(each.frames.layout)
     moves, rate_hz = engine.parts.moves, model.rate_hz
@@ -43,7 +41,7 @@ def adapt(model: Model, recordings: Sequence[Recording]) -> Calibration:
     ]
     calibration = None
     for _ in range(_PASSES if streams else 1):
-        found = [(signs, None) for each in streams for signs in _signs(model, each, calibration)]
+        found = [(signs, None) for each in streams for signs in signs_in(model, each, calibration)]
         calibration = _from_takes(model, engine, [*takes, *found])
     assert calibration
     return calibration
@@ -60,11 +58,20 @@ def _takes(recording: Recording) -> Iterator[Piece]:
         yield frames, None
 
 
-def _signs(model: Model, stream: Frames, calibration: Calibration | None) -> Iterator[Frames]:
-    """Whatever may be a sign, however unfamiliar."""
-    for each in model.guessing().explain(stream, calibration):
-        if each.word:
-            yield stream.between(each.start_s, each.end_s)
+def signs_in(model: Model, stream: Frames, calibration: Calibration | None = None) -> list[Frames]:
+    """Whatever may be a sign, however unfamiliar, cut as the model's own takes were."""
+    if isinstance(engine := model.engine, DefaultEngine) and engine.parts.moves:
+        model = replace(model, engine=DefaultEngine(replace(engine.parts, holds=None)))
+    found = model.guessing().explain(stream, calibration)
+    return [stream.between(each.start_s, each.end_s) for each in found if each.reason != NO_COURSE]
+
+
+def adaptable(model: Model) -> DefaultEngine:
+    if not isinstance(model.engine, DefaultEngine):
+        raise InputError(f"the method {model.method} cannot adapt: calibrate without --model")
+    if not model.engine.mark:
+        raise InputError("a model of version 0.1.0 cannot adapt: train it again")
+    return model.engine
 
 
 def _from_takes(model: Model, engine: DefaultEngine, pieces: Sequence[Piece]) -> Calibration:

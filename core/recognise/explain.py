@@ -9,6 +9,7 @@ from glovebench.core.nets.network import log_softmax
 from glovebench.core.recognise.contract import Explanation, Word
 
 UNFAMILIAR = "it is unlike the training takes, so it may be an unknown sign"
+NO_COURSE = "no sign's course was found in it"
 _SHOWN = 3
 _WAYS = ("reads lower", "reads higher"), ("moves less", "moves more")
 

@@ -49,8 +49,7 @@ def train(
         raise InputError(f"the seed must be 0 or more, not {seed}")
     corpus = Corpus.of(dataset, rate_hz)
     engine = fit(corpus, np.random.default_rng(seed))
-    # A still pose is the same at any rate.
-    assumed = dataset.rate_is_assumed and not all(each.poses for each in dataset.recordings)
+    assumed = dataset.is_untimed
     name = method if isinstance(method, str) else type(method).__name__
     marks = frozenset(take_mark(each.frames) for each in dataset.takes)
     return Model(

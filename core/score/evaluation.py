@@ -12,9 +12,12 @@ from glovebench.core.origin import Origin
 from glovebench.core.recognise.contract import Word
 from glovebench.core.recognise.estimator import Estimator
 from glovebench.core.recognise.methods import train
+from glovebench.core.score.confidence import calibration_error
+from glovebench.core.score.curve import CurvePoint
 from glovebench.core.score.folds import Folds
 from glovebench.core.score.interval import rate_interval
 from glovebench.core.score.stream import StreamScore, joined, score_recording
+from glovebench.core.score.unknown import unknown_spoken
 from glovebench.core.stream.calibration import measure_ranges
 
 _TIMED_ROWS = 6000  # of each fold
@@ -37,6 +40,9 @@ class CrossValidation:
     takes_by_group: list[int] = field(default_factory=list)
     streams: StreamScore = field(default_factory=StreamScore)
     joined_takes: bool = False
+    confidences: list[tuple[float, bool]] = field(default_factory=list, repr=False)
+    unknown: tuple[int, int] = (0, 0)  # takes of untaught signs: spoken, and tried
+    curve: list[CurvePoint] = field(default_factory=list)
     sample: tuple[Recording, list[Word]] | None = None
 
     @property
@@ -50,6 +56,10 @@ class CrossValidation:
     @property
     def interval(self) -> tuple[float, float]:
         return rate_interval(self.right_by_group, self.takes_by_group)
+
+    @property
+    def calibration_error(self) -> float:
+        return calibration_error(*np.transpose(self.confidences))
 
     @property
     def confusions(self) -> list[tuple[str, str, int]]:
@@ -84,7 +94,11 @@ def evaluate(
             if not takes and test.takes:
                 continue
             signed = [take.label for take in takes]
-            heard = [each.label for each in model.classify([t.frames for t in takes], wearer)]
+            said = model.classify([t.frames for t in takes], wearer)
+            heard = [each.label for each in said]
+            result.confidences += (
+                (p.confidence, p.label == s) for p, s in zip(said, signed, strict=True)
+            )
             result.pairs.update(zip(signed, heard, strict=True))
             result.right_by_group.append(sum(map(str.__eq__, signed, heard)))
             result.takes_by_group.append(len(signed))
@@ -95,6 +109,9 @@ def evaluate(
                 timed_rows = max(0, timed_rows - len(stream.frames))
                 result.sample = result.sample or (stream, words)
         result.method = method if isinstance(method, str) else str(model.engine)
+    if isinstance(method, str):
+        progress("Training without some labels, to see if their signs are spoken")
+        result.unknown = unknown_spoken(folds, method, seed)
     return result
 
 

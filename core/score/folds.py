@@ -161,3 +161,9 @@ def _stretches(recording: Recording, count: int) -> Iterator[Recording]:
         yield replace(
             recording, frames=recording.frames[rows[first] : rows[stop]], spans=spans[first:stop]
         )
+
+
+def single_signs(recording: Recording) -> list[Recording]:
+    """Cut half way between each two."""
+    count = len(recording.spans)
+    return list(_stretches(recording, count)) if count > 1 else [recording]

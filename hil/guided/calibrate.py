@@ -22,14 +22,16 @@ def guided_calibration(glove: Glove) -> Calibration:
     return Calibration({name: ends for name, ends in ranges.items() if name not in halls})
 
 
-def calibrate_sources(
-    sources: Sequence[str], opened: Opener, guided: bool, seconds: float | None
-) -> Calibration:
-    """By prompts on one glove that is worn, unless `seconds` asks for free motion."""
+def is_prompted(sources: Sequence[str], guided: bool, seconds: float | None) -> bool:
+    """One glove that is worn gets prompts, unless `seconds` asks for free motion."""
     is_worn = len(sources) == 1 and Address.of(sources[0]).kind != "recorded"
     if guided and not is_worn:
         raise InputError("--guided needs one glove to be worn, not recordings")
-    if is_worn and (guided or seconds is None):
+    return is_worn and (guided or seconds is None)
+
+
+def calibrate_sources(sources: Sequence[str], opened: Opener, prompted: bool) -> Calibration:
+    if prompted:
         with opened(sources[0], improvise=False, seconds=None) as glove:
             return guided_calibration(glove)
     return calibrate([each.frames for each, _ in observe_sources(sources, opened, _FREE_MOTION_S)])

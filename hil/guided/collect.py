@@ -19,6 +19,7 @@ from glovebench.hil.glove import Glove
 _LEAST_FRAMES = 5
 _TRIES = 5  # after so many bad takes the fault is the glove's
 _MOST_MISSING = 0.1  # more would be filled in by guesswork
+_AWAY = 0.25  # of the farthest that the hand goes
 _MOVED_NOISES = 10  # a still channel's noise spans about four of its steps
 
 
@@ -66,7 +67,7 @@ def _collect(
         answer, path = "r", None
         while answer == "r":
             tell(f"Take {number} of {len(todo)}")
-            if not (take := _good_take(glove, label, plan, tell)):
+            if not (take := good_take(glove, label, plan, tell)):
                 return
             path = dataset.add(take, replacing=path)
             answer = ask("Enter for the next, r to redo, q to stop: ").strip().lower()[:1]
@@ -76,7 +77,7 @@ def _collect(
             return
 
 
-def _good_take(
+def good_take(
     glove: Glove, label: str, plan: Plan, tell: Callable[[str], None]
 ) -> Recording | None:
     for _ in range(_TRIES):
@@ -136,6 +137,11 @@ def _movement_s(frames: Frames, rate_hz: float) -> tuple[float, float]:
         return int(np.argmax(distance > 0.5 * distance.max()))
 
     first, last = rows_at_rest(scaled), len(scaled) - 1 - rows_at_rest(scaled[::-1])
+    # A brief jolt may dwarf the rest of a sign, and is no measure of its length.
+    away = np.linalg.norm(scaled - np.median(scaled[:5], axis=0), axis=1)
+    rows = np.flatnonzero(away > _AWAY * away.max())
+    if last - first < np.ptp(rows) / 3:
+        first, last = rows[0], rows[-1]
     if last >= len(scaled) - 0.15 * rate_hz:
         raise _BadTakeError("the sign was not over in time")
     return float(even.time_s[min(first, last)]), float(even.time_s[max(first, last)])

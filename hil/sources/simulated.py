@@ -218,6 +218,7 @@ def open_simulated(address: str, improvise: bool) -> Connection:
         Connection.simulated(glove, address),
         reopen=reopen,
         firmware=firmware,
+        assumed_rate_hz=dataset.rate_hz if dataset and dataset.is_untimed else None,
     )
     return (
         replace(connection, source=Scripted(glove), wearer=None, is_fixed=True)

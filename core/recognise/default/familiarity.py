@@ -16,6 +16,8 @@ _FARTHEST = 4.0  # from a known wearer's sign, in its usual squared distances
 _CONTRAST = np.array([1, -0.2, -0.45])  # of the three distances: a far-off sign may stray further
 _OF_MOVES, _OF_HOLDS = np.array([3, 0.5, 0.5]), np.array([0, 3, 0.5])  # of the three views
 _MOVE_BAR, _HOLD_BAR = -5.5, 3.2
+_LARGE = 0.04  # for each word past 20
+_ROWS_SLACK = 0.8  # single rows show too little of how a pose varies when it is made afresh
 _VOTE, _VOCABULARY = 4, 2  # the more signs a model knows, the fewer are left to be unknown
 _ODD = 0.02  # with few labels, an odd take must show in directions that part none
 
@@ -53,12 +55,15 @@ class Prototypes:
         return np.log(np.c_[own, other, size].clip(1e-4))
 
 
-def is_familiar(evidence: np.ndarray, vote: float | None, labels: int) -> bool:
+def is_familiar(evidence: np.ndarray, vote: float | None, labels: int, of_rows: bool) -> bool:
     """Whether a `Verdict` is of a known sign. `vote` is the scorer's for a span, and None for a
     hold."""
     if len(evidence) < 2:
         return bool((evidence < _FARTHEST).all())
     strangeness = evidence.reshape(3, 3) @ _CONTRAST
     if vote is None:
-        return bool(strangeness @ _OF_HOLDS < _HOLD_BAR)
-    return bool(strangeness @ _OF_MOVES < _MOVE_BAR + _VOTE * vote + _VOCABULARY * np.log(labels))
+        return bool(strangeness @ _OF_HOLDS < _HOLD_BAR + _ROWS_SLACK * of_rows)
+    return bool(
+        strangeness @ _OF_MOVES
+        < _MOVE_BAR + _VOTE * vote + _VOCABULARY * np.log(labels) + _LARGE * max(0, labels - 20)
+    )

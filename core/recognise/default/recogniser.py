@@ -13,12 +13,12 @@ from glovebench.core.recognise.default.familiarity import is_familiar
 from glovebench.core.recognise.default.namer import Namer, Verdict
 from glovebench.core.recognise.default.parts import Parts, votes
 from glovebench.core.recognise.default.scorer import ScoreStream
-from glovebench.core.recognise.explain import UNFAMILIAR, Finding
+from glovebench.core.recognise.explain import NO_COURSE, UNFAMILIAR, Finding
 from glovebench.core.recognise.spans import SpanDecoder, StepSpan
 
 _ROWS_AT_ONCE = 1024
-_TRIES = 0, 1, 3, 5, 7  # blocks into a hold at which it is named, as the hand may still be settling
-_SETTLED, _SURE = 3, 0.95  # before that block, a word needs this confidence
+_TRIES = 0, 1, 2, 4, 7  # blocks into a hold at which it is named, as the hand may still be settling
+_SETTLED, _SURE = 2, 0.95  # before that block, a word needs this confidence
 _LEFT = 2.0  # tolerances from a spoken pose, beyond which the same word may be spoken again
 _LEAST_VOTE = 0.1  # of the scorer's, for a pose
 _POSE_ADVICE = 0.7  # the weight of that
@@ -217,7 +217,9 @@ class DefaultRecogniser:
         return words
 
     def _doubt(self, verdict: Verdict, vote: float | None) -> str:
-        is_known = self._guesses or is_familiar(verdict.evidence, vote, len(self._labels))
+        is_known = self._guesses or is_familiar(
+            verdict.evidence, vote, len(self._labels), not self._parts.moves
+        )
         return "" if is_known else UNFAMILIAR
 
     def _settle(
@@ -265,6 +267,4 @@ class DefaultRecogniser:
             namer, features = self._parts.namer, self._parts.features([rows])
             (verdict,) = namer.verdicts(features, self._calibrated)
             labels = np.arange(len(self._labels))
-            self._settle(
-                first, stop, namer, features[0], verdict, labels, "no sign's course was found in it"
-            )
+            self._settle(first, stop, namer, features[0], verdict, labels, NO_COURSE)

@@ -10,9 +10,10 @@ import numpy as np
 from glovebench.core.recognise.default.discriminant import group_means
 
 _BLOCK_S = 0.1
-_HOLD_S = 0.6  # longer than a hand pauses on its way, or before a moving sign
+_HOLD_S = 0.5  # longer than a hand pauses on its way, or before a moving sign
 _LEAST_TOLERANCE = 0.15  # of a channel's spread over all signs
 _POSES_HOLD_S = 0.4  # where no sign moves
+_MOVING_BLOCKS = 15  # enough to raise the hand into a pose, and to drop it
 _HELD_SHARE = 0.4  # of a sign's length, for it to count as a pose
 
 
@@ -30,14 +31,17 @@ class Stillness:
         rows = max(1, round(_BLOCK_S * rate_hz))
         hold_s = _HOLD_S if max(map(len, signs)) > 1 else _POSES_HOLD_S
         blocks = max(2, round(hold_s * rate_hz / rows))
-        own = cls(rows, blocks, np.empty(0))
+        own, poses = cls(rows, blocks, np.empty(0)), np.array([each.mean(axis=0) for each in signs])
         some = (own.means(each) for each in signs[:: 1 + len(signs) // 600])
         ranges = [own._quietest(means) for means in some if len(means) > 2]
         if len(ranges) > min(len(signs), 600) / 4:
             quieter = sorted(ranges, key=np.sum)[: 1 + len(ranges) // 2]
-            wander = 1.5 * np.percentile(quieter, 90, axis=0)
+            # Where all signs move, even the quietest would pass for still on telling channels.
+            telling = group_means(poses, cells)[cells].var(axis=0).clip(0, 1)
+            wander = np.minimum(
+                1.5 * np.percentile(quieter, 90, axis=0), 0.25 + 3 * (1 - telling) ** 4
+            )
         else:  # single rows show only how far they scatter
-            poses = np.array([each.mean(axis=0) for each in signs])
             variances = group_means(np.square(poses - group_means(poses, cells)[cells]), cells)
             wander = _LEAST_TOLERANCE + 3 * np.sqrt(variances.mean(axis=0))
         return cls(rows, blocks, (_LEAST_TOLERANCE + wander).astype(np.float32))
@@ -62,9 +66,12 @@ class Stillness:
 
     def held(self, sign: np.ndarray) -> np.ndarray | None:
         """The rows in which a sign keeps still, if that is what it mostly does."""
-        if len(means := self.means(sign)) < 3:
+        if len(sign) < 3:
             return sign
-        blocks = int(np.clip(_HELD_SHARE * len(means), 3, 2 * self.blocks))
+        if len(means := self.means(sign)) < 3:
+            ends = [part.mean(axis=0) for part in np.array_split(sign, 3)]
+            return sign if (np.ptp(ends, axis=0) <= self.tolerance / 2).all() else None
+        blocks = int(max(3, _HELD_SHARE * len(means), len(means) - _MOVING_BLOCKS))
         worst = (self.ranges(means, blocks) / self.tolerance).max(axis=1)
         first = int(worst.argmin())
         return sign[first * self.rows : (first + blocks) * self.rows] if worst[first] <= 1 else None

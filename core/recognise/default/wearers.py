@@ -25,9 +25,9 @@ _GAIN_SPREAD = 0.25  # how far a gain is expected to be from 1
 _SHRINKAGE = 0.3
 _DIMENSIONS = 4, 128
 _TAILS = 20  # Student's degrees of freedom
-_TEMPERATURE = 1.5  # features are less independent than the model has them
-_REUSE = 5.0  # in log odds, against a label that has a take already
-_ROUNDS, _SWEEPS, _CHAINS = 3, 5, 16
+_TEMPERATURE = 2.0  # features are less independent than the model has them
+_REUSE = 10.0  # in log odds, against a label that has a take already; a true repeat outweighs it
+_ROUNDS, _SWEEPS, _CHAINS = 3, 8, 16
 _ADVICE = 0.4  # the weight of the unadapted classifier's log odds
 
 
