@@ -55,7 +55,7 @@ class Law:
 
         The signs are the takes of `dataset`, or else those of the glove that `--glove` names.
         """
-        stage = stage_for(dataset)
+        stage = stage_for(dataset, getattr(getattr(make, "__self__", None), "rate_hz", None))
         words = words or _usual_words(make, stage)
 
         @settings(max_examples=examples, deadline=None, suppress_health_check=list(HealthCheck))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Any
 from urllib.parse import quote
 
 from hypothesis import strategies as st
@@ -18,8 +19,6 @@ from glovebench.sim.faults import Fault
 from glovebench.sim.glove import VirtualGlove
 from glovebench.sim.scenario import PRESETS, Scenario, load_scenario
 
-_TEXT_ONLY = (FaultKind.BAD_NUMBERS, FaultKind.UNSIGNED_VALUES)
-
 
 @dataclass(frozen=True)
 class Stage:
@@ -29,13 +28,17 @@ class Stage:
     scenario: Scenario = field(default_factory=load_scenario, repr=False)
     make: Callable[[Scenario, int], VirtualGlove] = field(default=VirtualGlove, repr=False)
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"Stage({self.address!r})")  # or Hypothesis would print every take
+
     @classmethod
-    def of_takes(cls, dataset: Dataset | PathLike) -> "Stage":
-        """From a `Dataset`, or the path of one."""
-        if isinstance(dataset, Dataset):
-            return cls("sim://?dataset=YOUR_TAKES", make=partial(VirtualGlove, dataset=dataset))
-        stage = cls.of_takes(load_dataset(dataset))
-        return replace(stage, address=f"sim://?dataset={quote(str(dataset))}")
+    def of_takes(cls, dataset: Dataset | PathLike, rate_hz: float | None = None) -> "Stage":
+        """From a `Dataset`, or the path of one. Takes without times are played at `rate_hz`."""
+        name = "YOUR_TAKES" if isinstance(dataset, Dataset) else quote(str(dataset))
+        takes = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
+        if rate_hz and takes.rate_is_assumed:
+            takes, name = takes.at_expected_rate(rate_hz), f"{name}&rate={rate_hz:g}"
+        return cls(f"sim://?dataset={name}", make=partial(VirtualGlove, dataset=takes))
 
     @cached_property
     def example(self) -> VirtualGlove:
@@ -63,8 +66,8 @@ def follow(stage: Callable[[], Stage] | None) -> None:
     _followed = stage or (lambda: _REFERENCE)
 
 
-def stage_for(dataset: Dataset | PathLike | None) -> Stage:
-    return _followed() if dataset is None else Stage.of_takes(dataset)
+def stage_for(dataset: Dataset | PathLike | None, rate_hz: float | None = None) -> Stage:
+    return _followed() if dataset is None else Stage.of_takes(dataset, rate_hz)
 
 
 @dataclass(frozen=True)
@@ -133,11 +136,12 @@ def sentences(
 
 
 def faults(kinds: Sequence[FaultKind] | None = None) -> st.SearchStrategy[str]:
-    """Faults that begin after 0.5 to 4 s and last up to 2 s. By default, any that binary allows."""
+    """Faults that begin after 0.5 to 4 s and last up to 2 s. By default, any that the glove can
+    have."""
     tenths = st.integers(5, 40), st.integers(1, 20)
     return st.builds(
         lambda kind, start, length: str(Fault(kind, "", start / 10, length / 10)),
-        st.sampled_from(kinds or [kind for kind in FaultKind if kind not in _TEXT_ONLY]),
+        st.deferred(lambda: st.sampled_from(kinds or _followed().fault_kinds)),
         *tenths,
     )
 

@@ -164,16 +164,22 @@ class DatasetFlags(TakeFlags):
     exclude: Annotated[list[str] | None, Option(help="Signers or sessions to leave out.")] = None
 
     def understand(
-        self, paths: list[Path], known_labels: Sequence[str] = ()
+        self,
+        paths: list[Path],
+        known_labels: Sequence[str] = (),
+        expected_rate_hz: float | None = None,
     ) -> tuple["Dataset", "Account"]:
         from glovebench.core.store.importing.load import import_dataset
 
         options = replace(self.import_options(), pattern=self.pattern, rest_label=self.rest_label)
+        options = replace(
+            options, stream=replace(options.stream, expected_rate_hz=expected_rate_hz)
+        )
         dataset, account = import_dataset(paths, options, known_labels)
         return dataset.select(split_commas(self.only), split_commas(self.exclude)), account
 
-    def read(self, path: Path) -> "Dataset":
-        dataset, account = self.understand([path])
+    def read(self, path: Path, expected_rate_hz: float | None = None) -> "Dataset":
+        dataset, account = self.understand([path], (), expected_rate_hz)
         for remark in account.remarks:
             say(remark)
         return dataset

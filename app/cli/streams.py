@@ -38,7 +38,9 @@ def _keep_to(model: str | None, connection: "Connection") -> None:
 
         labels = open_model(model).labels
         if not (connection.wearer and set(labels) & set(connection.wearer.words)):
-            raise InputError(f"{connection.name} can be asked for none of the words of {model}")
+            raise InputError(
+                f"{connection.name} has none of the words of {model}: add dataset=TAKES"
+            )
         connection.improvise_for(labels)
 
 

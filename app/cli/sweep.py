@@ -1,6 +1,7 @@
 """The sweep command."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -21,12 +22,14 @@ from glovebench.core.origin import ORIGIN_NOTES, Origin, origin_fields
 
 @contextmanager
 def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal; elsewhere, a line for each tenth."""
+    """A bar on a terminal; elsewhere, a line for each tenth, and each half minute."""
     if not sys.stderr.isatty():
-        shown = set()
+        shown, began = set(), time.monotonic()
 
         def line(done: int, planned: int) -> None:
-            if (tenth := (planned, 10 * done // max(planned, 1))) not in shown:
+            if (
+                tenth := (planned, 10 * done // max(planned, 1), (time.monotonic() - began) // 30)
+            ) not in shown:
                 shown.add(tenth)
                 say(f"{done} of {planned} trials")
 
@@ -103,16 +106,22 @@ def sweep(
     from glovebench.app.ui.sweep import conclusion, header, result_fields, result_rows
     from glovebench.core.store.files import write_atomically
     from glovebench.core.store.tables import csv_lines
-    from glovebench.hil.sources.simulated import tell_assumptions
+    from glovebench.hil.builtin import open_model
+    from glovebench.hil.device import is_device
+    from glovebench.hil.sources.simulated import assumptions_of
 
     if vary and search:
         raise InputError("choose --vary or --search, not both")
     before = read_journal(baseline)[1] if baseline else []
-    job = make_job(scenario, model, flags.read(dataset) if dataset else None, sentences, retrain)
+    rate_hz = open_model(model).rate_hz if dataset and model and not is_device(model) else None
+    takes = flags.read(dataset, rate_hz) if dataset else None
+    job = make_job(scenario, model, takes, sentences, retrain)
     points = plan.grid(job, vary or [])
     job = job.pinned(points)
     varied = [*dict(points[0]), (search or "").partition("=")[0], *job.scenario.given_keys()]
-    tell_assumptions(job.firmware, job.played, varied)
+    notes = [*job.notes, *assumptions_of(job.firmware, job.played, varied)]
+    for note in notes:
+        say(note)
     sought = 0.1 if limit is None else limit
     if baseline and not search:
         plan.check_comparable(points, before)
@@ -157,6 +166,8 @@ def sweep(
             write_atomically(csv, csv_lines(rows).encode())
 
     def write_page() -> None:
-        report.write("Sweep", origin, lambda pages: pages.sweep(results, crossing, sought, worse))
+        report.write(
+            "Sweep", origin, lambda pages: pages.sweep(results, crossing, sought, worse, notes)
+        )
 
     deliver(bool(worse), show, write_table, write_page)

@@ -38,6 +38,8 @@ def conclusion(crossing: Crossing, limit: float) -> str:
         side = "above" if crossing.within is None else "within"
         return f"Word error is {side} {limit:.1%} at both ends of that range of {crossing.key}."
     found = f"between {crossing.key} = {crossing.within:g} and {crossing.beyond:g}"
-    within, beyond = ("an untried value" if v is None else f"{v:g}" for v in crossing.surely)
-    doubt = f"allowing for chance, between {within} and {beyond}"
+    within, beyond = crossing.surely
+    doubt = "chance may move that beyond the values tried, so try more --seeds"
+    if within is not None and beyond is not None:
+        doubt = f"allowing for chance, between {within:g} and {beyond:g}"
     return f"Word error passes {limit:.1%} {found}; {doubt}."

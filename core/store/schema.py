@@ -52,7 +52,8 @@ def _refusal(model: type[BaseModel], problem: Mapping[str, Any]) -> InputError:
     if problem["type"] == "extra_forbidden":
         if isinstance(given, dict) and given:
             key += f".{next(iter(given))}"
-        if elsewhere := [name for name in everywhere if name.endswith(f".{last}")]:
+        meant = [name for name in everywhere if name.startswith(f"{key}_")]
+        if elsewhere := meant or [name for name in everywhere if name.endswith(f".{last}")]:
             return InputError(f"unknown key {key!r}: did you mean {elsewhere[0]!r}?")
         prefix = "".join(f"{part}." for part in parents)
         return unknown("key", key, [prefix + name for name in _dotted_keys(model)])

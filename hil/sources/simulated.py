@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -177,9 +177,9 @@ def virtual_glove(
     return VirtualGlove(scenario, seed, improvise=improvise, dataset=dataset)
 
 
-def tell_assumptions(
-    firmware: Firmware | None, dataset: Dataset | None, keys: Iterable[str]
-) -> None:
+def assumptions_of(
+    firmware: Firmware | None, dataset: Dataset | None, keys: Collection[str]
+) -> list[str]:
     """The takes' units matter only to firmware, and to `keys` of the sensors."""
     remarks = list(firmware.remarks if firmware else ())
     needs_units = any(
@@ -192,8 +192,9 @@ def tell_assumptions(
             "The takes show no rest, so between sentences the hand keeps to the median of their "
             "ends, which may cross your thresholds. Takes labelled rest would replace that."
         )
-    for remark in remarks:
-        logging.getLogger("glovebench").warning(remark)
+    if dataset and "signer.spread" in keys:
+        remarks.append("Strangers are drawn as they differed on one real glove: a rough guide.")
+    return remarks
 
 
 def open_simulated(address: str, improvise: bool) -> Connection:
@@ -201,7 +202,8 @@ def open_simulated(address: str, improvise: bool) -> Connection:
     scripted = "words" in query.values or "spell" in query.values
     scenario, dataset = query.scenario(), query.dataset()
     firmware = query.firmware(dataset)
-    tell_assumptions(firmware, dataset, scenario.given_keys())
+    for remark in assumptions_of(firmware, dataset, scenario.given_keys()):
+        logging.getLogger("glovebench").warning(remark)
     glove = virtual_glove(scenario, query.seed, dataset, firmware, improvise and not scripted)
 
     def reopen(keys: Sequence[str]) -> VirtualGlove:

@@ -17,7 +17,7 @@ _WINDOWS_POOLED = 5
 _STILL_RATIO = 2.5  # of a channel's usual spread, which noise alone rarely reaches
 _MOST_DECIMALS = 6
 _LEAST_RUNS = 5
-_LONGEST_RUN_S = 1.0  # a longer hole is an outage
+_LONGEST_RUN_S = 1.0  # a longer hole is an outage, unless the link has many
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ def measure(observations: Sequence[Observation]) -> Measured:
                 windows[name].append(still)
             outage = _outages(observation.name, trace, left_out)
             frames += len(trace.frames)
-            gaps = trace.lost[1:][~outage]
+            is_usual = np.count_nonzero(trace.lost[1:][outage]) >= _LEAST_RUNS
+            gaps = trace.lost[1:][~outage | is_usual]
             lost += int(gaps.sum())
             runs += gaps[gaps > 0].tolist()
             if trace is observation.traces[0]:
@@ -79,7 +80,8 @@ def measure(observations: Sequence[Observation]) -> Measured:
         damaged += sum(line.kind == "damaged" for _, line in observation.skipped)
     rest, noise, floor = np.array([_summary(windows[name]) for name in layout.names]).T
     if np.isnan(noise).all():
-        raise InputError(f"{first.name}: too short to fit: record the glove held still for 10 s")
+        why = "too many frames were lost" if lost > frames / 4 else "too short"
+        raise InputError(f"{first.name}: {why} to fit: record the glove held still for 10 s")
     intervals = np.concatenate(intervals_s)
     values = np.concatenate([each.frames.values[:2000] for each in observations[:20]])
     return Measured(

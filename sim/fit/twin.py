@@ -1,5 +1,6 @@
 """From what was measured of a glove to a scenario that measures the same."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -62,7 +63,10 @@ def fit(observations: Sequence[Observation]) -> Twin:
 
 def _measure_twin(scenario: Scenario) -> Measured:
     seconds = 400 / scenario.board.rate_hz
-    return measure([observe_at_rest(scenario, seconds, seed) for seed in range(16)])
+    seen = [observe_at_rest(scenario, seconds, seed) for seed in range(16)]
+    # The link may have lost a header, and with it the channels' names.
+    usual = Counter(each.frames.layout.names for each in seen).most_common(1)[0][0]
+    return measure([each for each in seen if each.frames.layout.names == usual])
 
 
 def _tidy(value: float) -> float:

@@ -7,6 +7,7 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
+import numpy as np
 import psutil
 import pytest
 from distributed import Client
@@ -213,7 +214,7 @@ def test_sweeps_that_run_at_once_keep_their_own_journals(tmp_path, monkeypatch, 
     assert list(tmp_path.iterdir()) == []
 
 
-def test_own_takes_count_once_and_training_takes_not_at_all(cli, tmp_path, caplog):
+def test_own_takes_count_once_and_training_takes_not_at_all(cli, tmp_path):
     dataset = simulate_dataset(signers=2, words=["ben", "ev", "su"], repetitions=2)
     save_dataset(dataset, tmp_path / "both")
     save_dataset(dataset.select([dataset.recordings[0].signer]), tmp_path / "one")
@@ -223,7 +224,7 @@ def test_own_takes_count_once_and_training_takes_not_at_all(cli, tmp_path, caplo
     (point,) = result.objects
     assert (point["words"], point["takes"], point["signers"]) == (240, 6, 1)
     assert point["high"] - point["low"] > 0.35
-    assert "Left out 6 takes that the model was trained on" in caplog.text
+    assert "Left out 6 takes that the model was trained on" in result.err
     cli("sweep", "--dataset", tmp_path / "one", *options).assert_refused("trained on all")
 
 
@@ -244,3 +245,16 @@ def test_a_killed_sweep_takes_its_workers_with_it(model, tmp_path):
             children = [c for c in children if c.is_running() and c.status() != "zombie"]
         time.sleep(0.1 * bool(children))
     assert children == []
+
+
+def test_takes_without_times_are_played_at_the_models_rate(cli, tmp_path):
+    dataset = simulate_dataset(signers=1, words=["ben", "ev", "su"], repetitions=6)
+    for number, take in enumerate(dataset.takes):
+        path = tmp_path / ("learned" if number < 12 else "fresh") / take.label / f"{number}.csv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.savetxt(path, np.repeat(take.frames.values, 3, axis=0), "%.4f", ",")
+    cli("train", tmp_path / "learned", "--rate", 108, "-o", tmp_path / "m")
+    sweep = ["sweep", "--dataset", tmp_path / "fresh", "--model", tmp_path / "m", "--seeds", 2]
+    assert cli(*sweep, "--json").objects == cli(*sweep, "--json", "--rate", 108).objects
+    played = cli("run", f"sim://?dataset={tmp_path / 'fresh'}", "--model", tmp_path / "m")
+    played.assert_refused("&rate=108")

@@ -1,12 +1,11 @@
 """Puts a sweep's job together from what the user names."""
 
-import logging
 from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
 from glovebench.app.studies.sweep.trial import Job
-from glovebench.core.data import Dataset
+from glovebench.core.data import Dataset, listed
 from glovebench.core.errors import InputError
 from glovebench.core.recognise.methods import train
 from glovebench.core.recognise.model import Model
@@ -41,35 +40,34 @@ def make_job(
     if is_device(model):
         raise InputError("--model device needs firmware to sweep, as in avr://?sketch=FOLDER")
     if model or not dataset:
-        opened = open_model(model)
-        return Job(base, opened, sentences, retrain, dataset and _unlearned(dataset, opened))
-    training, groups = next(iter(make_folds(dataset)))
+        return _with_model(Job(base, None, sentences, retrain, dataset), open_model(model))
+    folds = make_folds(dataset)
+    training, groups = next(iter(folds))
     played = replace(dataset, recordings=tuple(each for group in groups for each in group))
+    names = sorted({getattr(each, folds.unit, "") for each in played.recordings} - {""})
+    whose = f"those of the {folds.unit} {listed(names)}" if names else "the same signer's"
+    note = (
+        f"Trained on {len(training.takes)} takes, and played {len(played.takes)} others: {whose}."
+    )
     with threadpool_limits(1):
-        return Job(base, train(training), sentences, retrain, played, training)
+        return Job(base, train(training), sentences, retrain, played, training, notes=(note,))
 
 
 def _of_firmware(job: Job, model: str | None) -> Job:
     """A trial is run here first, so that a crash or a misfit is an error and not a score."""
-    assert job.firmware
-    if not is_device(model):
-        opened = open_model(model)
-        job = replace(job, model=opened, played=job.played and _unlearned(job.played, opened))
+    job = job if is_device(model) else _with_model(job, open_model(model))
     with Glove(Connection.simulated(virtual := job.glove(job.scenario))) as glove:
         virtual.wait(_TRIAL_S)
         glove.listen(job.model) if job.model else glove.printed()
     return job
 
 
-def _unlearned(dataset: Dataset, model: Model) -> Dataset:
+def _with_model(job: Job, model: Model) -> Job:
     """A model is always right about its own training takes, so they are no evidence."""
-    warn = logging.getLogger("glovebench").warning
-    if model.learned is None:
-        warn(
-            "The model's file does not say what it was trained on: leave those takes out yourself."
-        )
-    if not all(name in dataset.layout for name in model.layout.names):
-        return dataset  # it is refused later, with what it lacks
+    dataset, job = job.played, replace(job, model=model)
+    if not dataset or not all(name in dataset.layout for name in model.layout.names):
+        return job  # if the takes lack a channel, that is refused later
+    dataset = dataset.at_expected_rate(model.rate_hz)
     learned = {id(each.recording) for each in dataset.takes if model.has_learned(each.frames)}
     rest = replace(dataset, recordings=tuple(r for r in dataset.recordings if id(r) not in learned))
     if not rest.takes:
@@ -77,8 +75,8 @@ def _unlearned(dataset: Dataset, model: Model) -> Dataset:
             "the model was trained on all of these takes, so they would show nothing: give other "
             "takes, or leave out --model to have some held back"
         )
-    if learned:
-        warn(
-            f"Left out {len(dataset.takes) - len(rest.takes)} takes that the model was trained on."
-        )
-    return rest
+    left_out = len(dataset.takes) - len(rest.takes)
+    notes = [f"Left out {left_out} takes that the model was trained on."] * bool(learned)
+    if model.learned is None:
+        notes = ["The model's file does not name its training takes: leave those out yourself."]
+    return replace(job, played=rest, notes=tuple(notes))

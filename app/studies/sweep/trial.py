@@ -63,6 +63,7 @@ class Job:
     training: Dataset | None = None
     firmware: Firmware | None = None
     vocabularies: tuple[tuple[Path, str], ...] = ()  # each file with its digest
+    notes: tuple[str, ...] = ()  # for the user, on which takes are played
 
     def pinned(self, points: Sequence[Point]) -> Job:
         """The same job, tied to what its vocabulary and layout files hold now."""
@@ -117,7 +118,8 @@ class Job:
                 raise InputError(f"with --model device, {WHICH_WORDS}")
             return
         if not set(self.model.labels) & set(glove.words):
-            raise InputError("the glove can sign none of the model's words: pass its --dataset")
+            fix = "these takes have other labels" if self.played else "pass its --dataset"
+            raise InputError(f"the glove can sign none of the model's words: {fix}")
         if self.firmware:
             return  # only what it prints shows whether the model fits, which `make_job` has tried
         if not self.trains_at(point):

@@ -86,11 +86,17 @@ def fit(twin: Twin, sides: tuple[str, str]) -> Iterator[Part]:
 
 
 def sweep(
-    results: Sequence[Result], crossing: Crossing | None, limit: float, worse: Sequence[str]
+    results: Sequence[Result],
+    crossing: Crossing | None,
+    limit: float,
+    worse: Sequence[str],
+    notes: Sequence[str],
 ) -> Iterator[Part]:
     if worse:
-        yield Table("Worse than the baseline", ["", ""], [("fail", line) for line in worse])
+        yield Table("Failed", ["", ""], [("fail", line) for line in worse])
     if crossing:
         yield Facts("Result", [("Limit", conclusion(crossing, limit))])
     yield charts.robustness(results, limit if crossing else None)
     yield Table("Points", header(results), result_rows(results))
+    if notes:
+        yield Table("Notes", [""], [[note] for note in notes])
