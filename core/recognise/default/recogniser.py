@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from glovebench.core.data import Frames
 from glovebench.core.recognise.contract import Word
 from glovebench.core.recognise.default.familiarity import is_familiar
+from glovebench.core.recognise.default.kept_pose import KeptPose
 from glovebench.core.recognise.default.namer import Namer, Verdict
 from glovebench.core.recognise.default.parts import Parts, votes
 from glovebench.core.recognise.default.scorer import ScoreStream
@@ -19,19 +19,10 @@ from glovebench.core.recognise.spans import SpanDecoder, StepSpan
 _ROWS_AT_ONCE = 1024
 _TRIES = 0, 1, 2, 4, 7  # blocks into a hold at which it is named, as the hand may still be settling
 _SETTLED, _SURE = 2, 0.95  # before that block, a word needs this confidence
-_LEFT = 2.0  # tolerances from a spoken pose, beyond which the same word may be spoken again
 _LEAST_VOTE = 0.1  # of the scorer's, for a pose
 _POSE_ADVICE = 0.7  # the weight of that
 _LEAST_POSE_SUPPORT = 0.15
 _MOVEMENT_BLOCKS = 3
-
-
-class _Spoken(NamedTuple):
-    """The last word, and the pose in which it ended."""
-
-    label: int
-    stop: int
-    pose: np.ndarray
 
 
 class DefaultRecogniser:
@@ -69,9 +60,7 @@ class DefaultRecogniser:
         self._steps = 0  # that the decoder has had
         self._watched = 0  # the end of the last block that was looked at
         self._still_blocks = 0
-        self._spoken: _Spoken | None = None
-        self._kept_until = 0  # the row up to which the spoken pose has been kept
-        self._is_kept = self._is_near = False
+        self._kept: KeptPose | None = None
         self._moving_from: int | None = None
         self._told_until = 0
 
@@ -134,7 +123,8 @@ class DefaultRecogniser:
         for at, is_still in enumerate(stillness.are_still(means).tolist()):
             self._watched = stop = first + self._window + at * stillness.rows
             words += self._decode(stop)
-            self._follow(means[at + stillness.blocks - 1], stop)
+            if self._kept:
+                self._kept.follow(means[at + stillness.blocks - 1], stop)
             if not is_still:
                 self._still_blocks = 0
                 self._moving_from = (
@@ -148,13 +138,6 @@ class DefaultRecogniser:
                 self._tell_movement(stop - self._window - (_MOVEMENT_BLOCKS - 1) * stillness.rows)
         return words
 
-    def _follow(self, pose: np.ndarray, stop: int) -> None:
-        if self._spoken and self._is_kept and self._parts.stillness:
-            distance = (np.abs(pose - self._spoken.pose) / self._parts.stillness.tolerance).max()
-            self._is_near, self._is_kept = self._is_near and distance <= 1, distance <= _LEFT
-            self._kept_until = stop if self._is_kept else self._kept_until
-            self._is_near &= self._is_kept
-
     def _between(self, first: int, stop: int) -> np.ndarray:
         return self._rows[max(0, first - self._dropped) : stop - self._dropped]
 
@@ -164,14 +147,15 @@ class DefaultRecogniser:
 
     def _name_hold(self, stop: int) -> list[Word]:
         holds, first = self._parts.holds, stop - self._window
-        if not holds or self._is_near or (self._spoken and self._spoken.stop > first):
+        kept = self._kept
+        if not holds or (kept and (kept.is_near or kept.stop > first)):
             return []
         pose, reason = self._between(first, stop).mean(axis=0, keepdims=True), ""
         own = self._votes(first, stop).mean(axis=0) if self._parts.moves else None
         advice = 0.0 if own is None else _POSE_ADVICE * np.log(own[holds.labels] + 1e-3)
         (verdict,) = holds.namer.verdicts(pose, self._calibrated, advice)
         label = int(holds.labels[verdict.label])
-        if self._is_kept and self._spoken and self._spoken.label == label:
+        if kept and kept.is_about and kept.label == label:
             return []
         if verdict.support < _LEAST_POSE_SUPPORT or (own is not None and own.sum() < _LEAST_VOTE):
             reason = "it is more like rest, or like nothing that was trained"
@@ -187,31 +171,21 @@ class DefaultRecogniser:
         moves, words = self._parts.moves, []
         assert moves
         for span in spans:
-            start, stop = span.start * self._stride, span.stop * self._stride
-            stop = min(stop, self._dropped + len(self._rows))
+            start = span.start * self._stride
+            stop = min(span.stop * self._stride, self._dropped + len(self._rows))
             first = max(start, stop - moves.longest_steps * self._stride)
-            if self._spoken and self._parts.holds:
-                if self._kept_until - max(start, first) > (stop - first) / 2:
-                    continue  # it is mostly the pose that has been spoken
-                start = max(start, self._spoken.stop)
             # One span at a time, because rounding in a batch would depend on the piece size.
-            features, own = (
-                self._parts.features([self._between(first, stop)]),
-                self._votes(first, stop + self._stride - 1),
-            )
+            features = self._parts.features([self._between(first, stop)])
+            own = self._votes(first, stop + self._stride - 1)
             (verdict,) = moves.namer.verdicts(
                 features, self._calibrated, np.log(own + 1e-4).mean(axis=0)
             )
-            is_rest_of_pose = (
-                self._spoken and self._spoken.label == verdict.label and self._parts.holds
-            )
-            if is_rest_of_pose and self._kept_until - span.start * self._stride >= self._window:
+            if self._kept and self._kept.covers(first, stop, verdict.label, self._window):
                 continue
             vote = own.sum(axis=1).mean() if moves.namer.wearer else own[:, verdict.label].mean()
-            reason = "it is too little like any sign" * bool(
-                verdict.support * vote < moves.min_support
-            )
-            reason = reason or self._doubt(verdict, vote)
+            is_weak = verdict.support * vote < moves.min_support
+            reason = "it is too little like any sign" if is_weak else self._doubt(verdict, vote)
+            start = max(start, self._kept.stop if self._kept else 0)
             labels = np.arange(len(self._labels))
             words += self._settle(start, stop, moves.namer, features[0], verdict, labels, reason)
         return words
@@ -247,16 +221,15 @@ class DefaultRecogniser:
         return [word] if word else []
 
     def _remember(self, label: int, stop: int, is_hold: bool) -> None:
-        if not (stillness := self._parts.stillness) or not self._parts.holds:
+        stillness, holds = self._parts.stillness, self._parts.holds
+        if not (stillness and holds):
             return
-        rows = self._parts.fitted(
-            self._between(stop - (self._window if is_hold else stillness.rows), stop)
-        )
-        self._spoken, self._kept_until = _Spoken(label, stop, rows.mean(axis=0)), stop
-        self._is_kept = self._is_near = True
+        first = stop - (self._window if is_hold else stillness.rows)
+        pose = self._parts.fitted(self._between(first, stop)).mean(axis=0)
+        self._kept = KeptPose(label, label in holds.labels, stop, pose, stillness.tolerance)
         since = stillness.means(self._parts.fitted(self._between(stop, max(stop, self._watched))))
-        for number, pose in enumerate(since, 1):
-            self._follow(pose, stop + number * stillness.rows)
+        for number, later in enumerate(since, 1):
+            self._kept.follow(later, stop + number * stillness.rows)
 
     def _tell_movement(self, stop: int) -> None:
         """Of one in which nothing was found."""
