@@ -136,6 +136,7 @@ class DefaultRecogniser:
             self._still_blocks += 1
             if self._still_blocks == _MOVEMENT_BLOCKS:
                 self._tell_movement(stop - self._window - (_MOVEMENT_BLOCKS - 1) * stillness.rows)
+                self._moving_from = None
         return words
 
     def _between(self, first: int, stop: int) -> np.ndarray:
@@ -186,6 +187,7 @@ class DefaultRecogniser:
             is_weak = verdict.support * vote < moves.min_support
             reason = "it is too little like any sign" if is_weak else self._doubt(verdict, vote)
             start = max(start, self._kept.stop if self._kept else 0)
+            self._tell_movement(start)
             labels = np.arange(len(self._labels))
             words += self._settle(start, stop, moves.namer, features[0], verdict, labels, reason)
         return words
@@ -232,11 +234,13 @@ class DefaultRecogniser:
             self._kept.follow(later, stop + number * stillness.rows)
 
     def _tell_movement(self, stop: int) -> None:
-        """Of one in which nothing was found."""
-        first, self._moving_from = self._moving_from, None
-        if not (self._tell and self._parts.moves) or first is None or self._told_until > first:
+        """Of one up to that row in which nothing was found. Beside a sign, a short one is a
+        join."""
+        if not (self._tell and self._parts.moves) or self._moving_from is None:
             return
-        if stop - first > self._window and len(rows := self._between(first, stop)):
+        first, least = max(self._moving_from, self._told_until), self._window
+        least *= 2 if self._told_until > self._moving_from or not self._still_blocks else 1
+        if stop - first > least and len(rows := self._between(first, stop)):
             namer, features = self._parts.namer, self._parts.features([rows])
             (verdict,) = namer.verdicts(features, self._calibrated)
             labels = np.arange(len(self._labels))

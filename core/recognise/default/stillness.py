@@ -71,7 +71,14 @@ class Stillness:
         if len(means := self.means(sign)) < 3:
             ends = [part.mean(axis=0) for part in np.array_split(sign, 3)]
             return sign if (np.ptp(ends, axis=0) <= self.tolerance / 2).all() else None
-        blocks = int(max(3, _HELD_SHARE * len(means), len(means) - _MOVING_BLOCKS))
+        # A hand that comes from rest and returns to it spends much of the take on its way.
+        away, back = (np.linalg.norm(means[at] - means[0]) for at in (len(means) // 2, -1))
+        share = (
+            _HELD_SHARE / 2
+            if away > max(2 * back, 2 * np.linalg.norm(self.tolerance))
+            else _HELD_SHARE
+        )
+        blocks = int(max(3, share * len(means), len(means) - _MOVING_BLOCKS))
         worst = (self.ranges(means, blocks) / self.tolerance).max(axis=1)
         first = int(worst.argmin())
         return sign[first * self.rows : (first + blocks) * self.rows] if worst[first] <= 1 else None
