@@ -91,14 +91,14 @@ def held() -> None:
                 rows = np.r_[rows, np.linspace(rows[-1], start, 40)]
                 words = hear_live(model, Frames.at_rate(asl.layout, 100, rows))
                 is_once = [each.text for each in words] == [take.label]
-                outcomes.setdefault(what, []).append(min(words.values()) - 0.4 if is_once else 9)
+                delay_s = min(words.values()) - 0.4 if is_once else 9
+                outcomes.setdefault(what, []).append(delay_s)
+                if words:
+                    spoken = outcomes.setdefault(f"{what}, of the holds that gave a word", [])
+                    spoken.append(min(words.values()) - 0.4 if len(words) == 1 else 9)
     for what, delays_s in outcomes.items():
         soon = (np.mean(np.array(delays_s) <= limit) for limit in (1, 0.5))
-        print(
-            "Held, trained on {}: right and once within 1 s {:.1%}, 0.5 s {:.1%}".format(
-                what, *soon
-            )
-        )
+        print("Held, trained on {}: once within 1 s {:.1%}, 0.5 s {:.1%}".format(what, *soon))
 
 
 def wearer_errors(

@@ -79,10 +79,6 @@ def _suited(scenario: Scenario, dataset: Dataset) -> Scenario:
 
 def _as_text(scenario: Scenario) -> Scenario:
     is_binary = scenario.board.format == "binary"
-    if is_binary and "board.format" in scenario.given_keys():
-        raise InputError(
-            "board.format cannot act: binary frames hold only the reference glove's channels"
-        )
     return scenario.with_overrides({"board.format": "csv"} if is_binary else {})
 
 

@@ -60,10 +60,22 @@ def _takes(recording: Recording) -> Iterator[Piece]:
 
 def signs_in(model: Model, stream: Frames, calibration: Calibration | None = None) -> list[Frames]:
     """Whatever may be a sign, however unfamiliar, cut as the model's own takes were."""
-    if isinstance(engine := model.engine, DefaultEngine) and engine.parts.moves:
-        model = replace(model, engine=DefaultEngine(replace(engine.parts, holds=None)))
-    found = model.guessing().explain(stream, calibration)
-    return [stream.between(each.start_s, each.end_s) for each in found if each.reason != NO_COURSE]
+    model = model.guessing()
+    found = [each for each in model.explain(stream, calibration) if each.reason != NO_COURSE]
+    if (
+        isinstance(engine := model.engine, DefaultEngine)
+        and engine.parts.moves
+        and engine.parts.holds
+    ):
+        moving = replace(model, engine=DefaultEngine(replace(engine.parts, holds=None)))
+        spans = [each for each in moving.explain(stream, calibration) if each.reason != NO_COURSE]
+        # A pose that the scorer passed over counts if it was spoken, or if there is nothing else.
+        holds = [each for each in found if each.word] if spans else found
+        missed = [
+            h for h in holds if not any(s.start_s < h.end_s and h.start_s < s.end_s for s in spans)
+        ]
+        found = spans + missed
+    return [stream.between(each.start_s, each.end_s) for each in found]
 
 
 def adaptable(model: Model) -> DefaultEngine:

@@ -148,7 +148,7 @@ def _analog_faults(
         faults = list(_channel_faults(name, readings, low, high, span, calm))
         sound += [] if faults else [readings]
         yield from faults[:1]
-    if len(sound) >= 4 and _ghosts(np.column_stack(sound)):
+    if len(sound) >= 4 and _ghosts(np.column_stack(sound), span):
         yield found(
             FaultKind.GHOSTING, hand, "each analog channel carries part of the one before it"
         )
@@ -214,13 +214,14 @@ def _loose_line(values: np.ndarray) -> int | None:
     return None
 
 
-def _ghosts(values: np.ndarray) -> bool:
+def _ghosts(values: np.ndarray, span: float) -> bool:
     """Noise from the supply is shared by all channels; a ghost's, only by neighbours."""
     bends = np.diff(values[np.isfinite(values).all(axis=1)], 4, axis=0)
     for window in np.array_split(bends, max(1, len(bends) // 250)):
         size = np.abs(window).sum(axis=1)
         quiet = window[size <= 2 * np.median(size)] if len(window) >= 60 else window[:0]
-        if len(quiet) >= 50 and quiet.std(axis=0).all():
+        # On a slow glove, what is left is movement, which neighbouring fingers share too.
+        if len(quiet) >= 50 and 0 < quiet.std(axis=0).min() <= quiet.std() < span / 8:
             likeness = np.corrcoef(quiet.T)
             near, far = np.diagonal(likeness, 1), np.median(np.diagonal(likeness, 3))
             if np.median(near) > max(0.28, far + 0.15) and np.percentile(near, 25) > 0.18:

@@ -70,8 +70,7 @@ def measure(observations: Sequence[Observation]) -> Measured:
                 windows[name].append(still)
             outage = _outages(observation.name, trace, left_out)
             frames += len(trace.frames)
-            is_usual = np.count_nonzero(trace.lost[1:][outage]) >= _LEAST_RUNS
-            gaps = trace.lost[1:][~outage | is_usual]
+            gaps = _runs(trace, outage)
             lost += int(gaps.sum())
             runs += gaps[gaps > 0].tolist()
             if trace is observation.traces[0]:
@@ -97,6 +96,14 @@ def measure(observations: Sequence[Observation]) -> Measured:
         damaged / (frames + lost),
         tuple(left_out),
     )
+
+
+def _runs(trace: Trace, outage: np.ndarray) -> np.ndarray:
+    """The frames lost at each step. Outages count too, where they are the link's habit."""
+    steps_s = np.diff(trace.frames.time_s)
+    is_hole = outage & (np.abs(np.diff(_arrivals(trace)) - steps_s) < 0.2) & trace.decoder.has_clock
+    holes = np.rint(steps_s[is_hole] * trace.decoder.rate_hz).astype(int) - 1
+    return np.r_[trace.lost[1:][~outage], holes if len(holes) >= _LEAST_RUNS else holes[:0]]
 
 
 def _arrivals(trace: Trace) -> np.ndarray:

@@ -252,9 +252,11 @@ def test_takes_without_times_are_played_at_the_models_rate(cli, tmp_path):
     for number, take in enumerate(dataset.takes):
         path = tmp_path / ("learned" if number < 12 else "fresh") / take.label / f"{number}.csv"
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.savetxt(path, np.repeat(take.frames.values, 3, axis=0), "%.4f", ",")
+        np.savetxt(path, take.frames.values, "%.4f", ",")
     cli("train", tmp_path / "learned", "--rate", 108, "-o", tmp_path / "m")
     sweep = ["sweep", "--dataset", tmp_path / "fresh", "--model", tmp_path / "m", "--seeds", 2]
     assert cli(*sweep, "--json").objects == cli(*sweep, "--json", "--rate", 108).objects
-    played = cli("run", f"sim://?dataset={tmp_path / 'fresh'}", "--model", tmp_path / "m")
+    played = cli(
+        "run", f"sim://?dataset={tmp_path / 'fresh'}", "--model", tmp_path / "m", "--seconds", 9
+    )
     played.assert_refused("&rate=108")

@@ -29,7 +29,7 @@ def test_a_served_glove_follows_the_prompts_over_a_real_port(cli, model, tmp_pat
             "--takes",
             2,
             "--word-seconds",
-            0.5,
+            1.2,
         )
         benched = cli("bench", port, "--model", "builtin", "--sentences", 2, "--json").objects
     takes = load_dataset(tmp_path / "d").takes

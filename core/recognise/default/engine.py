@@ -50,7 +50,8 @@ class DefaultEngine:
         signs = [maker.scaled(each.sign) for each in corpus.examples]
         stillness = Stillness.fit(signs, cells, corpus.rate_hz)
         holds = training.fit_holds(corpus, maker, stillness, rng)
-        return cls(Parts(maker.centre, maker.gain, moves, stillness, holds))
+        # As from a file, whose arrays lie otherwise in memory and so round otherwise.
+        return cls.restore(tensors_of(Parts(maker.centre, maker.gain, moves, stillness, holds)))
 
     @classmethod
     def restore(cls, tensors: Tensors) -> DefaultEngine:

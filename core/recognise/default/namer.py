@@ -15,6 +15,7 @@ from glovebench.core.recognise.default.wearers import Scales, Wearer, Wearers
 
 SHARPNESS = 10.0  # from ridge scores to log odds
 _TRIAL_LANDMARKS, _TRIAL_ROWS = 300, 1500
+_ENOUGH_SIGNERS = 5  # to show how strangers differ
 _LEAN, _STRANGENESS = 0.6, 3.0
 _USUAL_LOGISTIC = np.array([-1.0, 6.0, 2.0, 0.0])  # for as long as no held-out take says otherwise
 
@@ -115,6 +116,7 @@ class Namer:
             confidence = 1 / (1 + np.exp(-_signs(ridge, labels, own) @ known.logistic))
         else:
             confidence = 1 / np.exp(odds - odds.max(axis=1, keepdims=True)).sum(axis=1)
+        confidence = confidence if ridge.shape[1] > 1 else np.ones(len(rows))
         supports = ridge[rows, labels].tolist()
         return list(map(Verdict, labels.tolist(), odds, supports, confidence.tolist(), evidence))
 
@@ -160,7 +162,7 @@ def _trial(
         rows[some], labels[some], known.count, rng, _TRIAL_LANDMARKS + 5 * known.count
     )
     features, truth = tested.cut, tested.copy_labels
-    if set(tested.signers) <= set(known.signers):
+    if len(set(known.signers)) < _ENOUGH_SIGNERS:
         # A stranger's way with a sign leans towards other signs, and their hand differs too.
         means, count = known.label_means(), len(truth)
         lean = rng.uniform(0, _LEAN, (count, 1)) * (

@@ -39,7 +39,7 @@ class Stillness:
             # Where all signs move, even the quietest would pass for still on telling channels.
             telling = group_means(poses, cells)[cells].var(axis=0).clip(0, 1)
             wander = np.minimum(
-                1.5 * np.percentile(quieter, 90, axis=0), 0.25 + 3 * (1 - telling) ** 4
+                2.2 * np.percentile(quieter, 90, axis=0), 0.25 + 3 * (1 - telling) ** 4
             )
         else:  # single rows show only how far they scatter
             variances = group_means(np.square(poses - group_means(poses, cells)[cells]), cells)
