@@ -91,6 +91,10 @@ def test_sound_signing_has_no_faulty_stretch_and_its_runs_of_loss_are_fitted(cli
 
 def test_a_lossy_text_glove_and_long_runs_of_loss_are_fitted(cli, tmp_path):
     keys = "board.format=csv&board.time_column=time_ms&link.loss=0.2&link.loss_run=40"
-    cli("fit", f"sim://?seed=2&{keys}", "--seconds", 400, "-o", tmp_path / "twin.toml")
+    cli("simulate", f"sim://?seed=2&{keys}", "--seconds", 400, "-o", tmp_path / "c.mcap")
+    cli("fit", tmp_path / "c.mcap", "-o", tmp_path / "twin.toml")
     twin = load_scenario(tmp_path / "twin.toml")
-    assert (twin.link.loss, twin.link.loss_run) == pytest.approx((0.2, 40), rel=0.3)
+    with open_glove(tmp_path / "c.mcap") as glove:
+        lost = 1 - len(glove.read()) / (400 * 36)
+    assert lost > 0.15
+    assert (twin.link.loss, twin.link.loss_run) == pytest.approx((lost, 40), rel=0.15)

@@ -36,6 +36,7 @@ class Holds:
     namer: Namer
     labels: np.ndarray
     waits: np.ndarray
+    knows_rest: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -158,7 +158,10 @@ class DefaultRecogniser:
         label = int(holds.labels[verdict.label])
         if kept and kept.is_about and kept.label == label:
             return []
-        if verdict.support < _LEAST_POSE_SUPPORT or (own is not None and own.sum() < _LEAST_VOTE):
+        is_weak = verdict.support < _LEAST_POSE_SUPPORT
+        if is_weak and not holds.knows_rest:
+            reason = "" if self._guesses else UNFAMILIAR
+        elif is_weak or (own is not None and own.sum() < _LEAST_VOTE):
             reason = "it is more like rest, or like nothing that was trained"
         elif own is not None and own.max() > max(own[holds.labels].max(), _LEAST_VOTE):
             reason = "it looks like part of a moving sign"

@@ -18,6 +18,7 @@ from glovebench.core.recognise.model import Tensors
 from glovebench.core.recognise.spans import Grammar
 
 T = TypeVar("T")
+_OF_HOLDS = "labels", "waits", "knows_rest"
 _OF_A_WEARER = "scaling", "points", "labels"
 
 
@@ -64,17 +65,16 @@ def tensors_of(parts: Parts) -> Tensors:
         named |= {f"grammar.{name}": value for name, value in asdict(moves.grammar).items()}
         named |= moves.scorer.network.tensors("tcn." * moves.scorer.network.has_memory)
     if holds := parts.holds:
-        named |= _of_namer("holds.", holds.namer) | {
-            "holds.labels": holds.labels,
-            "holds.waits": holds.waits,
-        }
+        named |= _of_namer("holds.", holds.namer)
+        named |= {f"holds.{key}": getattr(holds, key) for key in _OF_HOLDS}
     return {name: np.asarray(value, order="C") for name, value in named.items()}
 
 
 def parts_of(tensors: Tensors) -> Parts:
     moves = holds = stillness = None
     if "holds.labels" in tensors:
-        holds = Holds(_namer("holds.", tensors), tensors["holds.labels"], tensors["holds.waits"])
+        labels, waits, knows_rest = (tensors[f"holds.{key}"] for key in _OF_HOLDS)
+        holds = Holds(_namer("holds.", tensors), labels, waits, bool(knows_rest))
     if "stillness.rows" in tensors:
         stillness = _built(Stillness, "stillness", tensors)
     if "longest_steps" in tensors or not holds:
@@ -98,7 +98,7 @@ def adaptation_of(parts: Parts) -> Tensors:
 
 def adapted(parts: Parts, adaptation: Tensors) -> Parts:
     def met(name: str, part: Any) -> Any:
-        if f"{name}_points" not in adaptation:
+        if not part or f"{name}_points" not in adaptation:
             return part
         scaling, points, labels = (adaptation[f"{name}_{key}"] for key in _OF_A_WEARER)
         wearer = Wearer(part.namer.experience.wearers, scaling, points, labels.astype(int))

@@ -159,7 +159,7 @@ def fit_holds(
     for (label, taken_for), blocks in pauses.items():
         if len(blocks) > np.sum(labels == label) / 4:
             waits[taken_for] = max(waits[taken_for], min(np.median(blocks) + 2, 7))
-    return Holds(namer, chosen, waits)
+    return Holds(namer, chosen, waits, bool(len(rest)))
 
 
 def _still_blocks(stillness: Stillness, means: np.ndarray) -> np.ndarray:

@@ -62,7 +62,7 @@ def test_an_unknown_sign_is_explained_and_not_spoken_unless_a_guess_is_wanted(le
 
 def test_run_explains_guesses_and_says_why_it_is_silent(cli, tmp_path):
     gb.save_model(model_of(1), tmp_path / "m")
-    values = held("abcd", 2).values + np.array([0, 0, 330, 0, 0])
+    values = held("abcd", 2).values + np.array([0, 0, 600, 0, 0])
     np.savetxt(tmp_path / "t.csv", values, "%d", ",", header=",".join(NAMES), comments="")
     run = ["run", tmp_path / "t.csv", "--model", tmp_path / "m"]
     silent = cli(*run)
