@@ -166,10 +166,28 @@ class DefaultRecogniser:
         elif own is not None and own.max() > max(own[holds.labels].max(), _LEAST_VOTE):
             reason = "it looks like part of a moving sign"
         reason = reason or self._doubt(verdict, None)
+        if (
+            reason == UNFAMILIAR
+            and own is not None
+            and self._is_known_take(stop, label, own[label])
+        ):
+            reason = ""
         wait = max(holds.waits[verdict.label], _SETTLED * (verdict.confidence < _SURE))
         if self._still_blocks < wait or (reason and self._still_blocks != _SETTLED):
             return []  # one try tells why
         return self._settle(first, stop, holds.namer, pose[0], verdict, holds.labels, reason)
+
+    def _is_known_take(self, stop: int, label: int, vote: float) -> bool:
+        """A hold that would be spoken as a take at its release need not wait for that."""
+        if self._still_blocks < _SETTLED or not self._parts.stillness:
+            return False
+        first = (
+            stop - self._window - min(self._still_blocks, _TRIES[-1]) * self._parts.stillness.rows
+        )
+        (verdict,) = self._parts.namer.verdicts(
+            self._parts.features([self._between(first, stop)]), self._calibrated
+        )
+        return verdict.label == label and not self._doubt(verdict, vote)
 
     def _name_spans(self, spans: list[StepSpan]) -> list[Word]:
         moves, words = self._parts.moves, []

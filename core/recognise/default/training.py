@@ -158,7 +158,7 @@ def fit_holds(
                 pauses.setdefault((each.label, verdict.label), []).append(len(still))
     for (label, taken_for), blocks in pauses.items():
         if len(blocks) > np.sum(labels == label) / 4:
-            waits[taken_for] = max(waits[taken_for], min(np.median(blocks) + 2, 7))
+            waits[taken_for] = max(waits[taken_for], min(np.median(blocks) + 1, 7))
     return Holds(namer, chosen, waits, bool(len(rest)))
 
 
