@@ -2,7 +2,8 @@
 
     python benchmarks/strangers.py [--fit]
 
-`--fit` prints the sizes in sim/playback/stranger.py, from ten signers. The rest judge them.
+`--fit` prints the sizes in sim/playback/stranger.py, from every other signer, and tries them
+at several scales on those. The rest judge them.
 """
 
 import sys
@@ -77,16 +78,19 @@ def fit(dataset: Dataset, signers: list[str]) -> None:
         print(f"{name} = {np.median(np.abs(values)) / 0.6745:.3g}")
 
 
-def judge(dataset: Dataset, signers: list[str]) -> None:
+def judge(dataset: Dataset, signers: list[str], spreads: tuple[float, ...] = (1,)) -> None:
     gaps = []
     for name in signers:
         job = make_job("typical", None, dataset.select([name]), 10, False)
-        foretold = error(job, (("signer.spread", "1"),), range(STRANGERS))
+        foretold = [error(job, (("signer.spread", str(s)),), range(STRANGERS)) for s in spreads]
         others = sorted({each.signer for each in dataset.recordings} - {name})
         jobs = (Job(job.scenario, job.model, 10, played=dataset.select([each])) for each in others)
         real = np.mean([error(each, (), range(2 * at, 2 * at + 2)) for at, each in enumerate(jobs)])
-        gaps.append(abs(foretold - real))
-        print(f"signer {name}: foretold {foretold:.1%}, real {real:.1%}", flush=True)
+        gaps.append(abs(foretold[0] - real))
+        print(
+            f"signer {name}: foretold {np.round(100 * np.array(foretold), 1)}%, real {real:.1%}",
+            flush=True,
+        )
     for points in 12, 5:
         print(f"within {points} points: {sum(100 * gap <= points for gap in gaps)} of {len(gaps)}")
 
@@ -94,4 +98,8 @@ def judge(dataset: Dataset, signers: list[str]) -> None:
 if __name__ == "__main__":
     takes = real_data.asl_glove()
     names = sorted({each.signer for each in takes.recordings})
-    fit(takes, names[:10]) if "--fit" in sys.argv else judge(takes, names[10:])
+    if "--fit" in sys.argv:
+        fit(takes, names[::2])
+        judge(takes.select(names[::2]), names[::2], (1, 1.2, 1.4))
+    else:
+        judge(takes, names[1::2])

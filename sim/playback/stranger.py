@@ -25,9 +25,9 @@ class Sizes:
     vigour: float = 0.0  # the gain of rotation, and of acceleration beyond gravity
 
 
-PER_SIGNER = Sizes(gain=0.174, offset=0.157, turn_deg=5.8, tempo=0.18, vigour=0.42)
-PER_WORD = Sizes(offset=0.106, turn_deg=15.8, tempo=0.2, vigour=0.4)  # one person's way with a sign
-PER_TAKE = Sizes(offset=0.019, turn_deg=3.1, tempo=0.088, vigour=0.19)
+PER_SIGNER = Sizes(gain=0.2, offset=0.32, turn_deg=6.6, tempo=0.13, vigour=0.18)
+PER_WORD = Sizes(offset=0.11, turn_deg=15, tempo=0.19, vigour=0.38)  # one person's way with a sign
+PER_TAKE = Sizes(offset=0.022, turn_deg=3.3, tempo=0.09, vigour=0.2)
 
 
 class Stranger:

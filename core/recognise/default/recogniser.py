@@ -19,7 +19,10 @@ from glovebench.core.recognise.spans import SpanDecoder, StepSpan
 _ROWS_AT_ONCE = 1024
 _TRIES = 0, 1, 2, 4, 7  # blocks into a hold at which it is named, as the hand may still be settling
 _SETTLED, _SURE = 2, 0.95  # before that block, a word needs this confidence
-_LEAST_VOTE = 0.1  # of the scorer's, for a pose
+_LEAST_VOTES = (
+    0.6,
+    0.3,
+)  # of the scorer's for a pose, and for an adapted wearer's, which it knows less
 _POSE_ADVICE = 0.7  # the weight of that
 _LEAST_POSE_SUPPORT = 0.15
 _MOVEMENT_BLOCKS = 3
@@ -159,11 +162,12 @@ class DefaultRecogniser:
         if kept and kept.is_about and kept.label == label:
             return []
         is_weak = verdict.support < _LEAST_POSE_SUPPORT
-        if is_weak and not holds.knows_rest:
-            reason = "" if self._guesses else UNFAMILIAR
-        elif is_weak or (own is not None and own.sum() < _LEAST_VOTE):
+        is_blank = own is not None and own.sum() < _LEAST_VOTES[bool(holds.namer.wearer)]
+        if is_blank or (is_weak and holds.knows_rest):
             reason = "it is more like rest, or like nothing that was trained"
-        elif own is not None and own.max() > max(own[holds.labels].max(), _LEAST_VOTE):
+        elif is_weak and not self._guesses:
+            reason = UNFAMILIAR
+        elif own is not None and own.max() > own[holds.labels].max():
             reason = "it looks like part of a moving sign"
         reason = reason or self._doubt(verdict, None)
         if (
