@@ -20,6 +20,7 @@ _LEAST_FRAMES = 5
 _TRIES = 5  # after so many bad takes the fault is the glove's
 _MOST_MISSING = 0.1  # more would be filled in by guesswork
 _AWAY = 0.25  # of the farthest that the hand goes
+_SPIKES_S = 0.15  # of a channel's extremes, which are no measure of its movement
 _MOVED_NOISES = 10  # a still channel's noise spans about four of its steps
 
 
@@ -126,7 +127,8 @@ def _movement_s(frames: Frames, rate_hz: float) -> tuple[float, float]:
     noise = np.percentile(np.abs(np.diff(values, axis=0)), 50, axis=0) + 0.01 * np.ptp(
         values, axis=0
     )
-    spread = np.ptp(np.percentile(values, [3, 97], axis=0), axis=0)
+    spikes = min(0.03, _SPIKES_S * rate_hz / len(values))
+    spread = np.ptp(np.quantile(values, [spikes, 1 - spikes], axis=0), axis=0)
     moving = spread > _MOVED_NOISES * noise
     if not moving.any():
         raise _BadTakeError("the hand did not move; for held poses, pass --still")
@@ -138,7 +140,8 @@ def _movement_s(frames: Frames, rate_hz: float) -> tuple[float, float]:
 
     first, last = rows_at_rest(scaled), len(scaled) - 1 - rows_at_rest(scaled[::-1])
     # A brief jolt may dwarf the rest of a sign, and is no measure of its length.
-    away = np.linalg.norm(scaled - np.median(scaled[:5], axis=0), axis=1)
+    ends = np.median(scaled[:5], axis=0), np.median(scaled[-5:], axis=0)
+    away = np.min([np.linalg.norm(scaled - pose, axis=1) for pose in ends], axis=0)
     rows = np.flatnonzero(away > _AWAY * away.max())
     if last - first < np.ptp(rows) / 3:
         first, last = rows[0], rows[-1]

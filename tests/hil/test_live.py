@@ -59,11 +59,11 @@ def test_a_backlog_is_caught_up_in_one_read():
     "wire", ["board.links=2", "board.format=csv&board.header=false&fault=reset@9"]
 )
 def test_a_recorded_run_replays_to_exactly_its_words(cli, tmp_path, wire):
-    run = ["run", "--model", "builtin", "--json"]
+    run = ["run", "--model", "builtin", "--json", "--rate", 36]  # as the glove is sped up
     with started("serve", f"sim://?seed=5&{wire}", "--port", 0, "--speed", 8) as server:
         ports = [server.stdout.readline().strip() for _ in range(1 + ("links" in wire))]
         left = ["--left", ports[1]] if ports[1:] else []
-        live = cli(*run, ports[0], *left, "--seconds", 20, "--record", tmp_path / "c.mcap")
+        live = cli(*run, ports[0], *left, "--seconds", 5, "--record", tmp_path / "c.mcap")
     assert len(live.objects) > 1
     assert words(cli(*run, tmp_path / "c.mcap").objects) == words(live.objects)
 

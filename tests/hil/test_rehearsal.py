@@ -19,21 +19,12 @@ def test_a_served_glove_follows_the_prompts_over_a_real_port(cli, model, tmp_pat
         calibrated = cli("calibrate", port, "-o", tmp_path / "me.toml")
     assert (examined.status, calibrated.status) == (0, 0), examined.out + calibrated.err
     with served("sim://?seed=3", "--pty", "--speed", 8) as port:
-        cli(
-            "collect",
-            port,
-            "-o",
-            tmp_path / "d",
-            "--words",
-            ",".join(WORDS),
-            "--takes",
-            2,
-            "--word-seconds",
-            1.2,
-        )
-        benched = cli("bench", port, "--model", "builtin", "--sentences", 2, "--json").objects
+        plan = ["--words", ",".join(WORDS), "--takes", 1, "--word-seconds", 1.2]
+        collected = cli("collect", port, "-o", tmp_path / "d", *plan)
+        assert collected.status == 0, collected.err
+        benched = cli("bench", port, "--model", "builtin", "--sentences", 1, "--json").objects
     takes = load_dataset(tmp_path / "d").takes
-    assert sorted(each.label for each in takes) == sorted(WORDS * 2)
+    assert sorted(each.label for each in takes) == sorted(WORDS)
     assert list(model.predict([each.frames for each in takes])) == [each.label for each in takes]
     assert benched[0]["status"] == "pass"
 

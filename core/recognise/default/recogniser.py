@@ -19,10 +19,8 @@ from glovebench.core.recognise.spans import SpanDecoder, StepSpan
 _ROWS_AT_ONCE = 1024
 _TRIES = 0, 1, 2, 4, 7  # blocks into a hold at which it is named, as the hand may still be settling
 _SETTLED, _SURE = 2, 0.95  # before that block, a word needs this confidence
-_LEAST_VOTES = (
-    0.6,
-    0.3,
-)  # of the scorer's for a pose, and for an adapted wearer's, which it knows less
+# The least of the scorer's vote that a pose needs. It knows an adapted wearer less well.
+_LEAST_VOTE, _LEAST_ADAPTED_VOTE = 0.6, 0.3
 _POSE_ADVICE = 0.7  # the weight of that
 _LEAST_POSE_SUPPORT = 0.15
 _MOVEMENT_BLOCKS = 3
@@ -42,6 +40,7 @@ class DefaultRecogniser:
     ) -> None:
         self._parts, self._labels, self._rate_hz = parts, labels, rate_hz
         self._calibrated, self._guesses, self._tell = calibrated, guesses, tell
+        self._least_vote = _LEAST_ADAPTED_VOTE if parts.namer.wearer else _LEAST_VOTE
         moves, stillness = parts.moves, parts.stillness
         self._stride = moves.scorer.windows.stride if moves else 1
         self._ahead = int(moves.scorer.windows.edges[-1]) if moves else 0
@@ -162,11 +161,11 @@ class DefaultRecogniser:
         if kept and kept.is_about and kept.label == label:
             return []
         is_weak = verdict.support < _LEAST_POSE_SUPPORT
-        is_blank = own is not None and own.sum() < _LEAST_VOTES[bool(holds.namer.wearer)]
-        if is_blank or (is_weak and holds.knows_rest):
+        is_blank = own is not None and own.sum() < self._least_vote
+        if is_weak and not holds.knows_rest:
+            reason = "" if self._guesses else UNFAMILIAR
+        elif is_weak or is_blank:
             reason = "it is more like rest, or like nothing that was trained"
-        elif is_weak and not self._guesses:
-            reason = UNFAMILIAR
         elif own is not None and own.max() > own[holds.labels].max():
             reason = "it looks like part of a moving sign"
         reason = reason or self._doubt(verdict, None)
