@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from glovebench.app.kinds import REPORT
 from glovebench.app.ui.evaluation import evaluation_text
 from glovebench.core.data import Dataset, Frames, Recording
+from glovebench.core.errors import InputError
 from glovebench.core.origin import ORIGIN_NOTES
 from glovebench.core.recognise.adaptation import adapt
 from glovebench.core.recognise.estimator import Estimator
@@ -70,6 +71,8 @@ def calibrate(
 
     A glove that is worn is prompted. A dataset's labels are used, and frames need none.
     """
+    if not isinstance(model, Model | None):
+        raise InputError("model must be a Model: see load_model and train")
     if isinstance(wearer, str | os.PathLike):
         with open_glove(wearer) as glove:
             return calibrate(glove, model)

@@ -100,6 +100,6 @@ if __name__ == "__main__":
     names = sorted({each.signer for each in takes.recordings})
     if "--fit" in sys.argv:
         fit(takes, names[::2])
-        judge(takes.select(names[::2]), names[::2], (0.8, 0.9, 1))
+        judge(takes.select(names[::2]), names[::2], (0.9, 1, 1.1))
     else:
         judge(takes, names[1::2])

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from glovebench.core.score.curve import CurvePoint
 from glovebench.core.score.evaluation import CrossValidation
+from glovebench.core.score.interval import wilson
 
 _CAVEAT = ": this says nothing of how other signers would fare"
 _LEFT_OUT = {
@@ -42,10 +43,11 @@ def evaluation_facts(result: CrossValidation) -> Iterator[tuple[str, str]]:
         )
     spoken, tried = result.unknown
     if tried:
+        low, high = wilson(spoken, tried)
         yield (
             "Unknown signs",
-            f"{spoken / tried:.1%} of {tried} takes were spoken, with a third of the labels "
-            "untaught",
+            f"{spoken / tried:.1%} of {tried} takes were spoken ({low:.0%} to {high:.0%}), with a "
+            "third of the labels untaught",
         )
     if not result.are_poses:
         yield from _stream_facts(result)

@@ -74,7 +74,8 @@ class Likeness:
         labels, rows = self._labels, np.arange(len(self._labels))
         distances = self._distances(np.ones(len(labels), bool))
         # Again, as wrong labels blur the measure by which they are found.
-        distances = self._distances(~(distances[rows, labels] > _NEARER * distances.min(axis=1)))
+        own = distances[rows, labels]  # which is infinite for a label's only take
+        distances = self._distances(np.isinf(own) | (own <= _NEARER * distances.min(axis=1)))
         own, nearest = distances[rows, labels], distances.argmin(axis=1)
         is_astray = np.isfinite(own) & (nearest != labels)
         pairs = Counter(

@@ -119,8 +119,14 @@ class Model:
         inner = engine.recogniser(self.labels, self.rate_hz, _has_ranges(calibration))
         return _RawRecogniser(self, inner, *self._scaling(calibration))
 
-    def explain(self, frames: Frames, calibration: Calibration | None = None) -> list[Explanation]:
+    def explain(
+        self, frames: Frames | np.ndarray, calibration: Calibration | None = None
+    ) -> list[Explanation]:
         """Why each movement in a stream did or did not become a word."""
+        if not isinstance(frames, Frames | np.ndarray):
+            raise InputError("explain takes frames, such as glove.read(), or an array of rows")
+        if isinstance(frames, np.ndarray):
+            frames = Frames.of_array(frames, self.layout, self.rate_hz)
         found: list[Explanation] = []
         recogniser = self.recogniser(calibration, found.append)
         recogniser.feed(frames)
@@ -181,6 +187,7 @@ class Model:
     def _engine_for(
         self, calibration: Calibration | None, tell: Callable[[Finding], None] | None = None
     ) -> Engine:
+        _check_kind(calibration)
         engine, adaptation = self.engine, calibration.adaptation if calibration else None
         if not (adaptation or tell or self.guesses):
             return engine
@@ -193,6 +200,7 @@ class Model:
         return engine
 
     def _scaling(self, calibration: Calibration | None) -> tuple[np.ndarray, np.ndarray]:
+        _check_kind(calibration)
         if calibration is None or calibration.adaptation:
             return self.reference.onto(self.reference, self.layout)
         if not any(name in self.layout for name in calibration.ranges):
@@ -201,6 +209,11 @@ class Model:
                 " model uses: calibrate this glove"
             )
         return calibration.onto(self.reference, self.layout)
+
+
+def _check_kind(calibration: Calibration | None) -> None:
+    if not isinstance(calibration, Calibration | None):
+        raise InputError("calibration must be a Calibration: see load_calibration and calibrate")
 
 
 def _has_ranges(calibration: Calibration | None) -> bool:

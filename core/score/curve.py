@@ -46,7 +46,7 @@ def learning_curve(
         scores: dict[int, int] = {}
         for what, share, count, recordings in _smaller(training, np.random.default_rng(seed)):
             if (key := 0 if share == 1 else len(scores) + 1) not in scores:
-                progress(f"Curve: training on {count} {what}")
+                progress(f"Curve by {what}: training on {count}")
                 model = train(replace(training, recordings=recordings), method, seed)
                 heard = model.predict([each.frames for each in tested])
                 scores[key] = int(np.sum(heard == [each.label for each in tested]))

@@ -27,7 +27,8 @@ class UnfamiliarWatch:
             self._notices.begin(
                 "unfamiliar",
                 f"{_IN_A_ROW} signs in a row were unlike the model's takes, and were not spoken. "
-                "For a new wearer, use calibrate --model. run has --explain and --guess.",
+                "A new wearer needs the result of calibrate --model. run has --explain and "
+                "--guess.",
             )
         if self._then:
             self._then(explanation)

@@ -1,7 +1,8 @@
 """Makes one signer's takes into another person's, in the same glove.
 
 The sizes are standard deviations at a spread of 1. benchmarks/strangers.py fits them to the
-differences between real signers of the ASL glove set.
+differences between real signers of the ASL glove set. A signer's and a word's are nine tenths of
+what it measures, as that best foretells the word error of those signers.
 """
 
 from dataclasses import dataclass, replace
@@ -25,8 +26,8 @@ class Sizes:
     vigour: float = 0.0  # the gain of rotation, and of acceleration beyond gravity
 
 
-PER_SIGNER = Sizes(gain=0.2, offset=0.32, turn_deg=6.6, tempo=0.13, vigour=0.18)
-PER_WORD = Sizes(offset=0.11, turn_deg=15, tempo=0.19, vigour=0.38)  # one person's way with a sign
+PER_SIGNER = Sizes(gain=0.185, offset=0.285, turn_deg=6, tempo=0.12, vigour=0.165)
+PER_WORD = Sizes(offset=0.1, turn_deg=13.4, tempo=0.17, vigour=0.34)  # one's own way with a sign
 PER_TAKE = Sizes(offset=0.022, turn_deg=3.3, tempo=0.09, vigour=0.2)
 
 

@@ -65,3 +65,18 @@ def test_an_odd_session_twin_signs_and_a_channel_that_never_moves(cli, logs):
         ("", "alike-signs"),
         ("", "dead-channel"),
     }
+
+
+@pytest.mark.parametrize("is_shuffled", [False, True])
+def test_a_table_of_poses_is_audited(cli, tmp_path, is_shuffled):
+    rng = np.random.default_rng(0)
+    labels = np.tile(range(4), 30) if is_shuffled else np.repeat(range(4), 30)
+    values = (1000 * rng.random((4, 5)))[labels] + rng.normal(0, 5, (120, 5))
+    if is_shuffled:
+        labels[10] = 0
+    lines = [
+        ",".join([*map(str, row.round()), "abcd"[n]]) for row, n in zip(values, labels, strict=True)
+    ]
+    (tmp_path / "p.csv").write_text("\n".join(["f1,f2,f3,f4,f5,label", *lines]))
+    found = [each["message"] for each in cli("audit", tmp_path / "p.csv", "--json").objects]
+    assert found == ["the take of 'a' in rows 12 looks like 'c'"] * is_shuffled

@@ -12,7 +12,8 @@ from glovebench.core.recognise.default.samples import Samples
 _WEAR = 0.1  # of another hand's difference, as the glove never sits quite the same
 _SHRINKAGE = 0.3
 _LEAST_DIMENSIONS, _DIMENSIONS = 8, 128
-_FARTHEST = 4.0  # from a known wearer's sign, in its usual squared distances
+# From a known wearer's sign, in its usual squared distances. The scorer's vote allows farther.
+_FARTHEST_HOLD, _FARTHEST, _FARTHER = 4.0, 4.0, 20.0
 _CONTRAST = np.array([1, -0.2, -0.45])  # of the three distances: a far-off sign may stray further
 _OF_MOVES, _OF_HOLDS = np.array([3, 0.5, 0.5]), np.array([0, 3, 0.5])  # of the three views
 _MOVE_BAR, _HOLD_BAR = -5.5, 3.2
@@ -59,7 +60,9 @@ def is_familiar(evidence: np.ndarray, vote: float | None, labels: int, of_rows: 
     """Whether a `Verdict` is of a known sign. `vote` is the scorer's for a span, and None for a
     hold."""
     if len(evidence) < 2:
-        return bool((evidence < _FARTHEST).all())
+        return bool(
+            (evidence < (_FARTHEST_HOLD if vote is None else _FARTHEST + _FARTHER * vote)).all()
+        )
     strangeness = evidence.reshape(3, 3) @ _CONTRAST
     if vote is None:
         return bool(strangeness @ _OF_HOLDS < _HOLD_BAR + _ROWS_SLACK * of_rows)

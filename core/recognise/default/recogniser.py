@@ -207,8 +207,9 @@ class DefaultRecogniser:
             )
             if self._kept and self._kept.covers(first, stop, verdict.label, self._window):
                 continue
-            vote = own.sum(axis=1).mean() if moves.namer.wearer else own[:, verdict.label].mean()
-            is_weak = verdict.support * vote < moves.min_support
+            vote = own[:, verdict.label].mean()
+            belief = own.sum(axis=1).mean() if moves.namer.wearer else verdict.support * vote
+            is_weak = belief < moves.min_support
             reason = "it is too little like any sign" if is_weak else self._doubt(verdict, vote)
             start = max(start, self._kept.stop if self._kept else 0)
             self._tell_movement(start)

@@ -88,7 +88,7 @@ class SentenceMaker:
         pieces: list[TrainingSentence] = []
         for _ in range(rng.integers(2, 7)):
             piece = (
-                self._sign()
+                self.sign()
                 if rng.random() < (0.8 if self._corpus.idle else 0.65)
                 else _blank(self.no_sign())
             )
@@ -135,7 +135,7 @@ class SentenceMaker:
         takes = self._by_label[self._rng.integers(len(self._by_label))]
         return self._corpus.examples[takes[self._rng.integers(len(takes))]]
 
-    def _sign(self) -> TrainingSentence:
+    def sign(self) -> TrainingSentence:
         """A sign at a new, uneven tempo, with some, all or none of what was recorded around it."""
         rng, example = self._rng, self._example()
         if rng.random() < 0.3:

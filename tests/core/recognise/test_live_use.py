@@ -161,3 +161,40 @@ def test_evaluate_reports_unknown_signs_and_a_curve(cli, tmp_path):
     sizes = [(each["what"], each["count"]) for each in result["curve"]]
     assert sizes == [("signers", 1), ("signers", 2), ("takes", 1), ("takes", 2), ("takes", 3)]
     assert gb.evaluate(gb.load_dataset(tmp_path / "d"), "elm", folds=2).unknown[0] > 0
+
+
+def test_adapting_to_a_few_signs_lets_a_real_wearer_be_heard(real_data):
+    asl = real.asl_glove()
+    few = [r for r in asl.recordings if r.spans[0].label in asl.labels[::4]]
+    asl = replace(asl, recordings=tuple(few))
+    model, wearer = gb.train(asl.select(["001"])), asl.select(["008"])
+    calibration = gb.calibrate(wearer.select(list("012")), model)
+    right = [
+        [each.word.text for each in model.explain(take.frames, calibration) if each.word]
+        == [take.label]
+        for take in wearer.select(list("789")).takes
+    ]
+    assert np.mean(right) > 0.8
+
+
+def test_an_argument_of_the_wrong_kind_is_refused_by_name():
+    model, take = model_of(1), rows(POSES["a"], 100)
+    assert [each.word.text for each in model.explain(take)] == ["a"]
+    for wrong in (
+        lambda: model.explain("log.csv"),
+        lambda: model.predict([take], "me.toml"),
+        lambda: model.recogniser("me.toml"),
+        lambda: gb.calibrate([take], "my.model"),
+        lambda: gb.audit("takes"),
+    ):
+        with pytest.raises(InputError, match=r"see load_|glove\.read"):
+            wrong()
+
+
+def test_a_few_brief_timed_files_are_takes_even_if_most_are_still(tmp_path):
+    for label, pose in POSES.items():
+        (tmp_path / label).mkdir()
+        table = np.c_[10 * np.arange(150), rows(pose, 150)]
+        header = ",".join(["time_ms", *NAMES])
+        np.savetxt(tmp_path / label / "1.csv", table, "%d", ",", header=header, comments="")
+    assert [len(each.frames) for each in gb.load_dataset(tmp_path).takes] == [150] * 6

@@ -14,6 +14,7 @@ from glovebench.core.store.takes import from_zero, rows_of, rows_text
 _ENOUGH_TAKES = 5  # of each label, to have been meant as takes
 _MEASURABLE_ROWS, _FEWEST_ROWS = 4, 8  # to tell movement from noise; to show a sign's course
 _SHORT_ROWS = 64  # a file that short holds one sign
+_BRIEF_S = 3.0  # and so does one that brief
 _LONGEST_SIGN_S, _LONGEST_SIGN_ROWS = 12.0, 600
 _MANY_SIGNS = 8
 _TOLD_APART = 0.6  # the share of single rows whose label shows, if they are poses
@@ -42,7 +43,8 @@ def guess_takes(runs: Sequence[Recording], rate_hz: float | None, by_column: boo
     # With no clock and one run of each sign, the runs are more likely many poses than lone takes.
     are_lone = not rate_hz and len(counts) > 2 and max(counts.values()) == 1
     are_short = size <= _SHORT_ROWS and not are_lone
-    if not are_long and (many or (are_short and not by_column)):
+    are_brief = bool(rate_hz and size <= _BRIEF_S * rate_hz)
+    if not are_long and (many or ((are_short or are_brief) and not by_column)):
         return None
     if rows := _block_rows(runs, sizes):
         if _movement(in_blocks(runs[:100], rows)[0]).mean() < _STILL_BLOCK:
