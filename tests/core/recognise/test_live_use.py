@@ -169,12 +169,14 @@ def test_adapting_to_a_few_signs_lets_a_real_wearer_be_heard(real_data):
     asl = replace(asl, recordings=tuple(few))
     model, wearer = gb.train(asl.select(["001"])), asl.select(["008"])
     calibration = gb.calibrate(wearer.select(list("012")), model)
-    right = [
-        [each.word.text for each in model.explain(take.frames, calibration) if each.word]
-        == [take.label]
-        for take in wearer.select(list("789")).takes
-    ]
-    assert np.mean(right) > 0.8
+    before, after = (
+        sum(
+            [each.word.text for each in model.explain(take.frames, own) if each.word] == [take.label]
+            for take in wearer.select(list("789")).takes
+        )
+        for own in (None, calibration)
+    )
+    assert after > before + 2
 
 
 def test_an_argument_of_the_wrong_kind_is_refused_by_name():
