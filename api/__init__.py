@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from glovebench.core.store.dataset import save_dataset
     from glovebench.core.store.model import save_model
     from glovebench.core.stream.calibration import Calibration
+    from glovebench.firmware.export.library import export
     from glovebench.hil.builtin import open_model as load_model
     from glovebench.hil.glove import Glove
     from glovebench.hil.sources.address import open_glove
@@ -34,6 +35,7 @@ _HOMES = {
     "core.store.dataset": "save_dataset",
     "core.store.model": "save_model",
     "core.stream.calibration": "Calibration",
+    "firmware.export.library": "export",
     "hil.builtin": "load_model",
     "hil.glove": "Glove",
     "hil.sources.address": "open_glove",
@@ -43,8 +45,8 @@ _HOMES = {
 __all__ = [
     "Calibration", "Dataset", "Evaluation", "Explanation", "Frames", "Glove", "GlovebenchError",
     "Model", "Prediction", "Segment", "SegmentedRecogniser", "Word", "audit", "calibrate",
-    "evaluate", "load_calibration", "load_dataset", "load_model", "open_glove", "save_calibration",
-    "save_dataset", "save_model", "simulate_dataset", "train",
+    "evaluate", "export", "load_calibration", "load_dataset", "load_model", "open_glove",
+    "save_calibration", "save_dataset", "save_model", "simulate_dataset", "train",
 ]  # fmt: skip
 
 

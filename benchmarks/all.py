@@ -1,6 +1,6 @@
 """Every benchmark in turn, which takes about an hour. docs/figures.md holds the results.
 
-Needs the extras camera, test and torch, the real recordings, aeon and atheris.
+Needs the extras camera, test and torch, the real recordings, aeon, emlearn and atheris.
 """
 
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 RUNS = (
     "features", "wire", "links", "loading", "simulator", "recognition", "recognition --method tcn",
-    "live", "audit", "degradation", "strangers", "fla_elm", "demo",
+    "live", "poses", "tiny", "audit", "degradation", "strangers", "fla_elm", "demo",
     "examples", "firmware_mutants 1 100",
     "firmware", "doctor", "bench", "letters", "pictures", "fuzz wire", "fuzz text", "fuzz capture",
     "mutants", "mutants --named",

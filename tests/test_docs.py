@@ -45,7 +45,7 @@ def run(command, folder):
 @pytest.mark.needs("avr-gcc")
 @pytest.mark.parametrize(("page", "code"), blocks("sh"))
 def test_a_shell_example_succeeds(page, code, tmp_path):
-    if "examples/" in code:
+    if re.search(r"(?<!/)examples/", code):
         (tmp_path / "examples").symlink_to(ROOT / "examples")
     run(["bash", "-e", "-c", code], tmp_path)
 

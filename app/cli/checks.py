@@ -35,7 +35,7 @@ def conform(
 
 
 def _exported(output: Path) -> list[Path]:
-    from glovebench.firmware.export import sketch_copies
+    from glovebench.firmware.export.reference import sketch_copies
 
     return [output] if output.suffix else list(sketch_copies(output))
 
@@ -57,7 +57,7 @@ def firmware(
     force: Force = False,
 ) -> None:
     """Build the reference firmware as a .hex or .elf file, or copy its sketch to a folder."""
-    from glovebench.firmware.export import export
+    from glovebench.firmware.export.reference import export
 
     say(export(output, sketch, libraries or [], int(mhz) * 1_000_000, hand))
 

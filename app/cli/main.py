@@ -61,6 +61,7 @@ for _command in (
     live.run,
     studies.evaluate,
     studies.paper,
+    models.export,
     checks.conform,
     checks.firmware,
     checks.board,

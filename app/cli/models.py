@@ -1,7 +1,7 @@
-"""Commands for datasets and models: import, train, predict."""
+"""Commands for datasets and models: import, audit, train, predict, export."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -91,6 +91,35 @@ def predict(
     for path, (label, confidence) in results:
         text = f"{path}\t{label}\t{confidence:.2f}"
         emit(as_json, text, file=str(path), label=label, confidence=round(confidence, 4))
+
+
+def _library_paths(folder: Path) -> list[Path]:
+    from glovebench.firmware.export.library import library_paths
+
+    return library_paths(folder)
+
+
+def export(
+    model: Annotated[str, Argument(metavar="MODEL", help="One of --method tiny."), READS],
+    output: Annotated[Path, OUTPUT, Writes(kinds.FILE, _library_paths)],
+    calibration: CalibrationPath = None,
+    chip: Annotated[
+        Literal["atmega328p", "esp32"], Option(case_sensitive=False, help="The one it must fit.")
+    ] = "atmega328p",
+    rate: Annotated[
+        float | None, Option(metavar="HZ", help="Read at most so many rows a second.")
+    ] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write a model as an Arduino library, with example sketches."""
+    from glovebench.app.ui.export import exported
+    from glovebench.firmware.export.library import export as write_library
+    from glovebench.hil.builtin import open_model
+
+    done = write_library(open_model(model), output, read_calibration(calibration), chip, rate)
+    text, fields = exported(done)
+    emit(as_json, text, **fields)
 
 
 def audit(dataset: DatasetPath, flags: DatasetFlags, as_json: Json = False) -> None:

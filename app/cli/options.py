@@ -187,7 +187,7 @@ class DatasetFlags(TakeFlags):
 
 @dataclass(frozen=True)
 class MethodFlags:
-    method: Annotated[str, Option(help="default, tcn, elm, fla-elm, ann or cnn.")] = "default"
+    method: Annotated[str, Option(help="default, tcn, tiny, elm, fla-elm, ann or cnn.")] = "default"
     pca: Annotated[bool, Option("--pca", help="Add PCA to elm, fla-elm, ann or cnn.")] = False
     seed: Seed = 0
 

@@ -25,7 +25,9 @@ class DeviceWords:
     """
 
     def __init__(self, labels: Iterable[str] = ()) -> None:
-        self._labels = {_plain(each): each for each in sorted(labels, key=len, reverse=True)}
+        labels = sorted(labels, key=len, reverse=True)
+        self._exact = {each.strip(): each for each in labels}
+        self._labels = {_plain(each): each for each in labels if _plain(each)}
         self.others: Counter[str] = Counter()
         self._last: tuple[str, float] | None = None
 
@@ -43,9 +45,11 @@ class DeviceWords:
         self._last = None
 
     def _word_in(self, line: str) -> str | None:
+        if line.strip() in self._exact:
+            return self._exact[line.strip()]
         fields = [text.strip() for text, mark in _FIELD.findall(line) if not mark and _plain(text)]
         worded = [each for each in fields if not re.search(r"\d", each)]
-        if not self._labels:
+        if not self._exact:
             return worded[-1] if worded else None
         has_readings = len(re.findall(r"\d+(?:\.\d+)?", line)) > 1
         for each in map(_plain, [line, *reversed(fields)]):

@@ -13,8 +13,9 @@ from glovebench.core.recognise.default import engine as default
 from glovebench.core.recognise.estimator import Estimator, fitter
 from glovebench.core.recognise.model import Method, Model, take_mark
 from glovebench.core.recognise.paper import engine as paper
+from glovebench.core.recognise.tiny import engine as tiny
 
-METHODS: Mapping[str, Method] = default.METHODS | paper.METHODS
+METHODS: Mapping[str, Method] = default.METHODS | tiny.METHODS | paper.METHODS
 
 
 def method_named(name: str) -> Method:

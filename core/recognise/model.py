@@ -90,7 +90,7 @@ class Model:
         """The label of each take: `Frames`, or `[rows, channels]` in the model's order and rate."""
         if isinstance(takes, Frames) or getattr(takes, "ndim", 0) == 2:
             raise InputError("classify takes a list: pass [take], or for a pose a row, use predict")
-        gain, offset = self._scaling(calibration)
+        gain, offset = self.scaling(calibration)
         engine, predictions = self._engine_for(calibration), []
         for first in range(0, len(takes), _TAKES_AT_ONCE):
             batch = [self.rows(t) * gain + offset for t in takes[first : first + _TAKES_AT_ONCE]]
@@ -117,7 +117,7 @@ class Model:
 
         engine = self._engine_for(calibration, tell if explain else None)
         inner = engine.recogniser(self.labels, self.rate_hz, _has_ranges(calibration))
-        return _RawRecogniser(self, inner, *self._scaling(calibration))
+        return _RawRecogniser(self, inner, *self.scaling(calibration))
 
     def explain(
         self, frames: Frames | np.ndarray, calibration: Calibration | None = None
@@ -199,7 +199,7 @@ class Model:
             raise InputError(f"the method {self.method} cannot explain itself: train the default")
         return engine
 
-    def _scaling(self, calibration: Calibration | None) -> tuple[np.ndarray, np.ndarray]:
+    def scaling(self, calibration: Calibration | None) -> tuple[np.ndarray, np.ndarray]:
         _check_kind(calibration)
         if calibration is None or calibration.adaptation:
             return self.reference.onto(self.reference, self.layout)

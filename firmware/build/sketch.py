@@ -43,7 +43,11 @@ class Sketch:
             if not Path(each).is_dir():
                 raise InputError(f"{each}: is no folder of libraries")
         nearby = (each / "libraries" for each in (*_sketchbooks(), *main.parents[1::-1]))
-        folders = [*filter(Path.is_dir, nearby), *map(Path, libraries)]
+        # A library's example is built with that library, even where an older copy is installed.
+        own_library = (
+            each for each in main.parents[2:3] if (each / "library.properties").is_file()
+        )
+        folders = [*filter(Path.is_dir, nearby), *own_library, *map(Path, libraries)]
         return cls((main, *files), tuple(dict.fromkeys(each.resolve() for each in folders)))
 
     @property

@@ -18,7 +18,7 @@ from glovebench.firmware.emulator.discovery.account import account
 from glovebench.firmware.emulator.discovery.discover import discover
 from glovebench.firmware.emulator.outputs import AVR_OUTPUTS, LINK_KINDS, OUTPUTS
 from glovebench.firmware.emulator.program import Program
-from glovebench.firmware.emulator.wiring import Wiring, load_wiring
+from glovebench.firmware.emulator.wiring import Wiring, beside_sketch, load_wiring
 from glovebench.firmware.processors import ATMEGA, Processor, native_processor
 from glovebench.sim.board import Rig
 from glovebench.sim.faults import of_kind
@@ -141,7 +141,11 @@ def load_firmware(keys: FirmwareKeys, scenario: Scenario, dataset: Dataset | Non
 
 
 def _given_wiring(keys: FirmwareKeys) -> Wiring:
-    wiring = load_wiring(keys.board) if keys.board else Wiring()
+    board = Path(keys.board) if keys.board else None
+    if keys.sketch and not board:
+        own = beside_sketch(Sketch.at(keys.sketch).folder, keys.is_native)
+        board = own if own.is_file() else None
+    wiring = load_wiring(board) if board else Wiring()
     if keys.mhz and keys.mhz not in _CLOCKS_MHZ:
         raise unknown("mhz", keys.mhz, _CLOCKS_MHZ)
     is_told = keys.is_native or "clock_hz" in wiring.model_fields_set

@@ -1,6 +1,7 @@
 """Board files: how a glove's sensors and other parts reach the chip's pins."""
 
 from itertools import count
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -95,6 +96,11 @@ class Wiring(Strict):
 
     def changed(self, **keys: object) -> "Wiring":
         return validated(Wiring, self.model_dump(exclude_unset=True) | keys)
+
+
+def beside_sketch(folder: Path, is_native: bool) -> Path:
+    """The board file that wires a sketch when no other is named."""
+    return folder / f"board.{'native' if is_native else 'avr'}.toml"
 
 
 def load_wiring(path: PathLike) -> Wiring:

@@ -88,8 +88,10 @@ class Query:
         paths = [*map(Path, filter(None, named)), *scenario_files(self.get("scenario", "typical"))]
         if self.get("sketch"):
             from glovebench.firmware.build.sketch import Sketch
+            from glovebench.firmware.emulator.wiring import beside_sketch
 
-            paths += Sketch.at(self.get("sketch")).files
+            sketch = Sketch.at(self.get("sketch"))
+            paths += [*sketch.files, beside_sketch(sketch.folder, self.scheme == "native")]
         return paths
 
     def firmware(self, dataset: Dataset | None) -> Firmware | None:

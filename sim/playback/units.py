@@ -15,10 +15,10 @@ from glovebench.sim.playback.takes import Repertoire
 # What accelerometers give for 1 g, and what the gyroscope beside each gives for 1 deg/s.
 _USUAL = {1.0: 1.0, G: math.pi / 180, 256.0: 131.0, 1000.0: 1.0, 2048.0: 16.4, 4096.0: 16.4}
 _USUAL |= {8192.0: 65.5, 16384.0: 131.0}
-_PER_G = {"g": 1.0, "mg": 1000.0, "m/s2": G, "m/s^2": G, "m/s²": G}
-_PER_DPS = {"deg/s": 1.0, "dps": 1.0, "°/s": 1.0, "rad/s": math.pi / 180}
+PER_G = {"g": 1.0, "mg": 1000.0, "m/s2": G, "m/s^2": G, "m/s²": G}
+PER_DPS = {"deg/s": 1.0, "dps": 1.0, "°/s": 1.0, "rad/s": math.pi / 180}
 _GRAVITY_TOLERANCE = 1.25
-_LEAST_COUNTS = 32  # whole numbers that stay below this are more likely states than readings
+LEAST_COUNTS = 32  # whole numbers that stay below this are more likely states than readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ def units_of(repertoire: Repertoire) -> Units:
 
 def _is_counts(repertoire: Repertoire, at: int) -> bool:
     largest = max(repertoire.highest[at], -repertoire.lowest[at])
-    return repertoire.decimals[at] == 0 and largest >= _LEAST_COUNTS
+    return repertoire.decimals[at] == 0 and largest >= LEAST_COUNTS
 
 
 def _gravity(rows: np.ndarray) -> float | None:
@@ -157,13 +157,13 @@ def _analog(units: Units, repertoire: Repertoire) -> Iterator[str]:
 def _inertial(units: Units, rows: np.ndarray) -> Iterator[str]:
     channels, per_dps = units.layout.channels, math.nan
     for own in units.triples("accel"):
-        if per_g := _PER_G.get(_unit(channels[own[0]])) or _gravity(rows[:, own]):
+        if per_g := PER_G.get(_unit(channels[own[0]])) or _gravity(rows[:, own]):
             units.size[own], per_dps = per_g, _USUAL[per_g]
-            if _unit(channels[own[0]]) not in _PER_G:
+            if _unit(channels[own[0]]) not in PER_G:
                 yield f"1 g is {per_g:.5g}, by gravity"
     for at in units.layout.of_kind("gyro"):
-        units.size[at] = _PER_DPS.get(_unit(channels[at]), per_dps)
-        if _unit(channels[at]) not in _PER_DPS and math.isfinite(per_dps):
+        units.size[at] = PER_DPS.get(_unit(channels[at]), per_dps)
+        if _unit(channels[at]) not in PER_DPS and math.isfinite(per_dps):
             yield f"1 deg/s is {per_dps:.4g}, as is usual with such an accelerometer"
 
 

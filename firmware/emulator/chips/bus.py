@@ -12,6 +12,7 @@ from glovebench.firmware.emulator.chips.lcd import Hd44780, LcdBackpack
 from glovebench.firmware.emulator.chips.lsm9ds1 import Lsm9ds1, Lsm9ds1Magnetometer
 from glovebench.firmware.emulator.chips.mpu6050 import Mpu6050
 from glovebench.firmware.emulator.chips.registers import I2cChip
+from glovebench.firmware.emulator.chips.stand_in import StandIn
 from glovebench.firmware.emulator.chips.tca9548 import Tca9548
 from glovebench.sim.faults import Fault, of_kind
 
@@ -27,6 +28,7 @@ I2C_PARTS: dict[str, Callable[[AnalogInputs, int], I2cChip]] = {
     "ads1115": lambda analog, address: Ads1115(analog, 4 * (address & 3)),
     "ads1015": lambda analog, address: Ads1115(analog, 4 * (address & 3), 12),
     "tca9548": lambda analog, address: Tca9548(),
+    "stand-in": lambda analog, address: StandIn(analog.readings),
     "sink": lambda analog, address: I2cChip(),
 }
 _MOST_MISSED = 4

@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from glovebench.core.data import FaultKind, Layout
+from glovebench.core.data import Channel, FaultKind, Hand, Layout
 from glovebench.core.errors import InputError, unknown
 from glovebench.firmware.emulator.chips import accelerometer
 from glovebench.firmware.emulator.sensor_names import sensor_named
@@ -67,9 +67,14 @@ class Readings:
         self._orientation = Blocks(rig, senses.orientation)
         self._quaternions = Blocks(rig, self._quaternions_at)
 
-    def column(self, sensor: str) -> int:
-        """By its name, or that of its finger, or else thumb first among numbered channels."""
+    def column(self, sensor: str, position: int) -> int:
+        """By its name, or that of its finger, or else thumb first among numbered channels.
+
+        `position` is the sensor's in the board file.
+        """
         names = [each.casefold() for each in self.senses.names]
+        if self.rig.sensors:
+            sensor = _of_hand(sensor, self.rig.sensors[0].hand, position)
         for each in (sensor, *(f"{hand}.{sensor}" for hand in ("right", "left"))):
             if each.casefold() in names:
                 return names.index(each.casefold())
@@ -103,6 +108,18 @@ class Readings:
 
         matrices, _ = self._orientation.at(float(time_s[0]))
         return Rotation.from_matrix(matrices).as_quat(canonical=True)[:, [3, 0, 1, 2]]
+
+
+def _of_hand(channel: str, hand: Hand, position: int) -> str:
+    """The synthetic hand's sensor for a name that takes may have, such as `right.flex_1`."""
+    if (named := Channel.named(channel).hand) not in (hand, None):
+        raise InputError(
+            f"{channel} is on the {named} hand, and this is the {hand}: add board.hands={named}, "
+            "or play your takes with dataset=TAKES"
+        )
+    if channel[-1:].isdecimal() and not sensor_named(channel) and position < len(SENSORS):
+        return SENSORS[position]
+    return channel.removeprefix(f"{hand}.")
 
 
 class _Hand:
@@ -154,8 +171,8 @@ class _Takes:
         self.names = rig.scanner.layout.names
         self._columns = repertoire.layout.columns(self.names)
         self._gain, self._offset = np.zeros((2, len(self.names)))
-        for sensor in wiring.inputs:
-            at = Readings(rig, self).column(sensor)
+        for position, sensor in enumerate(wiring.inputs):
+            at = Readings(rig, self).column(sensor, position)
             (own,) = repertoire.layout.columns([self.names[at]])
             low, high, top = (
                 repertoire.lowest[own],
@@ -163,6 +180,8 @@ class _Takes:
                 _top_count(wiring, sensor, processor),
             )
             counts = wiring.counts.get(sensor)
+            if repertoire.layout.channels[own].high == FULL_SCALE - 1:  # 10 bits, on any converter
+                top = FULL_SCALE
             if 0 <= low <= high < top and high > processor.supply_v:
                 self._gain[at], self._offset[at] = 1 / top, 0.5 / top
             elif counts and counts.open is not None and counts.bent is not None:

@@ -171,7 +171,8 @@ def test_adapting_to_a_few_signs_lets_a_real_wearer_be_heard(real_data):
     calibration = gb.calibrate(wearer.select(list("012")), model)
     before, after = (
         sum(
-            [each.word.text for each in model.explain(take.frames, own) if each.word] == [take.label]
+            [each.word.text for each in model.explain(take.frames, own) if each.word]
+            == [take.label]
             for take in wearer.select(list("789")).takes
         )
         for own in (None, calibration)
