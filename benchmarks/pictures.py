@@ -1,6 +1,6 @@
 """The paper's CNN beside the default, from pictures of unseen signers; video speed; the lexicon.
 
-python benchmarks/pictures.py [default] [cnn] [video] [lexicon]
+python benchmarks/pictures.py [default] [cnn] [builtin] [video] [lexicon]
 """
 
 import sys
@@ -16,12 +16,13 @@ import numpy as np
 
 from glovebench.core.letters.lexicon import _PAIRS
 from glovebench.core.letters.speller import Speller
-from glovebench.core.letters.training import LetterPicture, name_examples, train_letters
+from glovebench.core.letters.training import name_examples, train_letters
 from glovebench.core.store.lexicon import load_lexicon
-from glovebench.hil import watch
 from glovebench.hil.builtin import open_letter_model
+from glovebench.hil.camera.examples import picture_of, read_examples
 from glovebench.hil.camera.files import labelled_pictures
 from glovebench.hil.camera.pictures import read_image, shots
+from glovebench.hil.camera.reading import video_moments
 from glovebench.hil.camera.tracker import Tracker
 from glovebench.sim.letters.lessons import simulated_letters
 
@@ -51,9 +52,7 @@ def signers(folder, method):
         pictures = [each for each in labelled_pictures(folder / name) if each.letter not in "JZ"]
         seen = {
             condition: [
-                LetterPicture.of_image(
-                    tracker, (condition or (lambda i, _: i))(read_image(path), rng), *rest
-                )
+                picture_of(tracker, (condition or (lambda i, _: i))(read_image(path), rng), *rest)
                 for path, *rest in pictures
             ]
             for condition in conditions
@@ -73,12 +72,27 @@ def signers(folder, method):
         print(name, len(pictures), method, shares, flush=True)
 
 
+def builtin(folder):
+    for name in "photos", "webcam", "massey":
+        pictures = labelled_pictures(folder / name)
+        seen = list(read_examples(e for e in pictures if (name, e.letter) != ("webcam", "T")))
+        pairs = list(
+            zip((e.letter for e in seen), name_examples(open_letter_model(), seen), strict=True)
+        )
+        print(
+            f"{name}: {np.mean([a == b for a, b in pairs]):.1%} of {len(pairs)} right, "
+            f"{sum(not b for _, b in pairs)} with no hand, {sum(a != b == 'Z' for a, b in pairs)} wrongly Z",
+            flush=True,
+        )
+
+
 def video(folder):
     path = spelling_video(folder / "v.avi", folder / "massey/hand1", "THE QUICK BROWN FOX")
     model, speller = open_letter_model(), Speller(load_lexicon())
     start = time.perf_counter()
     moments = [
-        (each.time_s, each.points, each.apply(speller)) for each in watch(model, shots(str(path)))
+        (each.time_s, each.points, each.apply(speller))
+        for each in video_moments(model, shots(str(path)))
     ]
     print(
         f"640 x 480: {len(moments) / (time.perf_counter() - start):.0f} frames/s, {speller.text!r}"
@@ -132,6 +146,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         letters = unpack("letters.tar.xz", scratch)
         parts = {name: partial(signers, method=name) for name in ("default", "cnn")}
-        parts |= {"video": video, "lexicon": lexicon}
+        parts |= {"builtin": builtin, "video": video, "lexicon": lexicon}
         for name in sys.argv[1:] or parts:
             parts[name](letters)

@@ -25,12 +25,13 @@ from glovebench.app.cli.options import (
     refuse_with_device,
     split_commas,
 )
+from glovebench.app.cli.page import PageFlags
 from glovebench.app.cli.paths import Writes
 from glovebench.app.cli.report import ReportFlags
 from glovebench.app.cli.terminal import emit, say, say_origin, table
 from glovebench.app.cli.verdict import VerdictFlags, deliver
 from glovebench.core.errors import InputError, LinkError, nothing_arrived
-from glovebench.core.origin import origin_fields
+from glovebench.core.origin import ORIGIN_NOTES, origin_fields
 from glovebench.hil.watch.notices import Notices
 
 
@@ -53,12 +54,24 @@ def record(source: Source, output: Output, flags: StreamFlags, force: Force = Fa
     say(f"{output}: {size} bytes in {glove.source.now_s:.1f} s")
 
 
-def monitor(source: Source, flags: StreamFlags) -> None:
+def monitor(source: Source, flags: StreamFlags, page: PageFlags) -> None:
     """Show live channel bars, rate and loss, until Ctrl-C."""
     from glovebench.app.ui.monitor import monitor as show
+    from glovebench.hil.sources.address import Address
+    from glovebench.hil.watch.link import LinkWatch
 
-    with flags.paced().until_stopped(source) as glove:
-        show(glove)
+    with page.open(None) as audience:
+        audience.wait_for_page(Address.of(source).kind == "live")
+        with flags.paced().until_stopped(source) as glove:
+            if audience.has_page:
+                audience.stage.begin(glove.name, ORIGIN_NOTES[glove.origin], glove.feed)
+                with glove.feed.tapped(LinkWatch(glove.feed, audience.notices)):
+                    for batch in glove.feed.batches():
+                        audience.stage.show_signs(batch)
+            else:
+                show(glove)
+        if not glove.feed.stopped:
+            audience.linger()
 
 
 def _list_devices(as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_uppercase
@@ -63,36 +64,32 @@ def spell(
     as_json: Json = False,
 ) -> None:
     """Read fingerspelling from a camera, videos, images or a glove."""
-    from functools import cache
-
-    from glovebench.app.ui.page.stage import Stage
-    from glovebench.app.ui.spelling import follow
+    from glovebench.app.ui.spelling import Follower
     from glovebench.core.letters.speller import Speller
     from glovebench.core.store.lexicon import has_english, load_lexicon
-    from glovebench.hil.sources.address import Address
     from glovebench.hil.spelling import spellings
 
     if not (dictionary or has_english()):
         say(f"Words stay as spelled: {needs_extra('correcting English', 'spell')}")
-    lexicon, stop = cache(lambda: load_lexicon(dictionary, words)), threading.Event()
+    speller, stop = Speller(load_lexicon(dictionary, words)), threading.Event()
     flags = flags.paced() if audience_flags.ui else flags
-    with audience_flags.open(
-        lambda: Speller(lexicon()), Address.of(sources[0]).kind == "simulated"
-    ) as audience:
+    with audience_flags.open(speller) as audience:
 
         def on_word(text: str) -> None:
             say(text)
             audience.speak(text.lower())
 
-        notices = audience.notices()
-        for spelling in spellings(sources, model, flags.open, notices, flags.seconds, flags.speed):
-            say_origin(spelling.origin)
-            stage = audience.stage or Stage(Speller(None if spelling.is_still else lexicon()))
-            with stopping_on_signal(stop.set):
-                line, fields = follow(spelling, stage, on_word, stop)
-            emit(as_json, line, **fields)
-            if stop.is_set():
-                return
+        follower = Follower(
+            audience.stage, on_word, lambda line, fields: emit(as_json, line, **fields)
+        )
+        ready = audience.notices, audience.wait_for_page, flags.seconds, flags.speed
+        with closing(spellings(sources, model, flags.open, *ready)) as each_source:
+            for spelling in each_source:
+                say_origin(spelling.origin)
+                with stopping_on_signal(stop.set):
+                    follower.follow(spelling, stop)
+                if stop.is_set():
+                    return
         audience.linger()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,7 +25,7 @@ from glovebench.app.cli.page import AudienceFlags
 from glovebench.app.cli.report import ReportFlags
 from glovebench.app.cli.terminal import emit, say, say_origin
 from glovebench.core.errors import InputError
-from glovebench.core.origin import Origin, origin_fields
+from glovebench.core.origin import ORIGIN_NOTES, Origin, origin_fields
 
 if TYPE_CHECKING:
     from glovebench.core.recognise.contract import Explanation, Word
@@ -91,6 +91,7 @@ def run(
     """Recognise streams one after another, printing each word as it is heard."""
     from glovebench.app.studies.transcript import Transcript
     from glovebench.core.letters.speller import Speller
+    from glovebench.core.recognise.model import Discerning
     from glovebench.hil.builtin import open_model
     from glovebench.hil.device import DeviceListener, holding_signs, is_device
     from glovebench.hil.guided.script import read_sentences
@@ -101,41 +102,48 @@ def run(
         raise InputError("each of --left and --record goes with a single SOURCE")
     if max_error is not None and not expect:
         raise InputError("--max-error needs --expect")
-    recogniser, wearer = (
-        None if is_device(model) else open_model(model),
-        read_calibration(calibration),
-    )
-    if not recogniser:
+    wearer = read_calibration(calibration)
+    if is_device(model):
         refuse_with_device(calibration, flags)
         if explain or guess:
             raise InputError("--explain and --guess need a model, and not the device's own words")
         sources = list(map(holding_signs, sources))
-    elif guess:
-        recogniser = recogniser.guessing()
-    transcript = Transcript(
-        read_sentences(expect, recogniser.labels if recogniser else None) if expect else []
-    )
     flags, tell_origin = flags.paced() if audience_flags.ui else flags, cache(say_origin)
+    with audience_flags.open(Speller()) as audience:
+        recogniser, stage = None if is_device(model) else open_model(model), audience.stage
+        recogniser = recogniser.guessing() if recogniser and guess else recogniser
+        transcript = Transcript(
+            read_sentences(expect, recogniser.labels if recogniser else None) if expect else []
+        )
+        stage.on_correction = lambda: _emit_sentence(as_json, stage.speller.text)
 
-    @contextmanager
-    def opened(source: str) -> Iterator["Glove"]:
-        with flags.until_stopped(source) as glove, keep.recording(glove):
-            yield glove
+        @contextmanager
+        def opened(source: str) -> Iterator["Glove"]:
+            audience.wait_for_page(Address.of(source).kind == "live")
+            with flags.until_stopped(source) as glove, keep.recording(glove):
+                stage.begin(glove.name, ORIGIN_NOTES[glove.origin], glove.feed)
+                yield glove
 
-    with audience_flags.open(Speller, Address.of(sources[0]).kind == "simulated") as audience:
+        def explained(found: "Explanation") -> None:
+            if audience.has_page:
+                stage.explain(found)
+            if explain:
+                _emit_explanation(as_json, found)
 
         def listener(feed: "Feed") -> Listener | DeviceListener:
-            if recogniser:
-                tell = partial(_emit_explanation, as_json) if explain else None
-                return Listener(feed, recogniser, wearer, audience.notices(), explain=tell)
-            return DeviceListener(feed, chain(*transcript.expected), audience.notices())
+            if not recogniser:
+                return DeviceListener(feed, chain(*transcript.expected), audience.notices)
+            tell = explained if explain or isinstance(recogniser.engine, Discerning) else None
+            return Listener(feed, recogniser, wearer, audience.notices, explain=tell)
 
         pieces = transcript.listen(sources, opened, listener)
         with closing(pieces):
             for glove, (batch, words, _) in pieces:
                 tell_origin(glove.origin)
-                audience.show(batch.frames, words)
+                if audience.has_page:
+                    stage.show_signs(batch, words)
                 for word in words:
+                    audience.speak(word.text)
                     _emit_word(as_json, glove.name, word, glove.origin)
         if not transcript.stopped:
             audience.linger()
@@ -144,6 +152,10 @@ def run(
         emit(as_json, text, **fields)
         if max_error is not None and (transcript.is_cut or rate > max_error):
             raise Exit(1)
+
+
+def _emit_sentence(as_json: bool, text: str) -> None:
+    emit(as_json, f"Corrected: {text}", text=text, corrected=True)
 
 
 def _emit_explanation(as_json: bool, found: "Explanation") -> None:

@@ -117,7 +117,11 @@ def export(
     from glovebench.firmware.export.library import export as write_library
     from glovebench.hil.builtin import open_model
 
-    done = write_library(open_model(model), output, read_calibration(calibration), chip, rate)
+    done = write_library(
+        open_model(model), output, read_calibration(calibration), chip, rate, force
+    )
+    if calibration:
+        say(f"The calibration {calibration} is built in.")
     text, fields = exported(done)
     emit(as_json, text, **fields)
 

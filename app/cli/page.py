@@ -1,10 +1,11 @@
-"""The --ui and --speak options, which `run` and `spell` share."""
+"""The --ui and --speak options, which `run`, `spell` and `monitor` share."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,55 +13,92 @@ from typer import Option
 
 from glovebench.app import kinds
 from glovebench.app.cli.paths import Writes
-from glovebench.app.cli.terminal import say, stopping_on_signal
+from glovebench.app.cli.terminal import reason_for, say, stopping_on_signal
 from glovebench.hil.watch.notices import Notices
 
 if TYPE_CHECKING:
     from glovebench.app.ui.page.stage import Stage
-    from glovebench.core.data import Frames
     from glovebench.core.letters.speller import Speller
-    from glovebench.core.recognise.contract import Word
+
+_LIVE_WAIT_S = 5.0  # a wearer may have no use for the page
+_LAST_WORD_S = 1.5  # for the page to fetch why it all ended
 
 
-@dataclass(frozen=True)
-class Audience:
-    """`stage` is `None` without --ui, and `speak` does nothing without --speak."""
+class Audience(logging.Handler):
+    """The terminal and, if `has_page`, the page. `speak` does nothing without --speak."""
 
-    stage: "Stage | None"
-    speak: Callable[[str], None]
+    def __init__(self, stage: "Stage", has_page: bool) -> None:
+        super().__init__()
+        self.stage, self.has_page = stage, has_page
+        self.speak: Callable[[str], None] = lambda text: None
+        self.notices = Notices(self.tell, partial(setattr, stage, "notice"))
 
-    def tell(self, notice: str) -> None:
-        say(notice)
-        self._post(notice)
+    def tell(self, event: str) -> None:
+        say(event)
+        self.stage.tell(event)
 
-    def notices(self) -> Notices:
-        return Notices(say, self._post)
+    def emit(self, record: logging.LogRecord) -> None:
+        self.tell(record.getMessage())
 
-    def _post(self, notice: str) -> None:
-        if self.stage:
-            self.stage.notice = notice
-
-    def show(self, frames: "Frames", words: list["Word"]) -> None:
-        if self.stage:
-            self.stage.show_signs(frames, words)
-        for word in words:
-            self.speak(word.text)
+    def wait_for_page(self, is_live: bool) -> None:
+        """So that a recording is seen from its start."""
+        self.stage.status = "starting", "Opening the input."
+        was_read = self.stage.was_read
+        if self.has_page and not was_read.wait(_LIVE_WAIT_S) and not is_live:
+            say("Waiting for the page to be opened.")
+            while not was_read.wait(0.2):
+                pass
 
     def linger(self) -> None:
         """Keep the page up after the input has ended, until Ctrl-C."""
-        if self.stage:
-            self.tell("The input has ended. Ctrl-C closes the page.")
+        if self.has_page:
             done = threading.Event()
             with stopping_on_signal(done.set):
+                self.stage.status = "ended", "The input has ended. Ctrl-C closes the page."
+                say(self.stage.status[1])
                 while not done.wait(0.2):
                     pass
 
 
 @dataclass(frozen=True)
-class AudienceFlags:
+class PageFlags:
     ui: Annotated[bool, Option("--ui", help="Show it on a local page.")] = False
     ui_port: Annotated[int, Option(min=0, max=65535, help="The page's port; 0 picks one.")] = 0
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True
+
+    @contextmanager
+    def open(self, speller: "Speller | None") -> Iterator[Audience]:
+        from glovebench.app.ui.page.stage import Stage
+
+        audience = Audience(stage := Stage(speller, self.ui), self.ui)
+        if not self.ui:
+            yield audience
+            return
+        import webbrowser
+
+        from glovebench.app.ui.page.server import serving
+
+        stage.status = "starting", "Getting ready. At its first use, a built-in model has to train."
+        with serving(stage, self.ui_port) as address:
+            say(f"The page is at {address}")
+            if self.browser:
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            logging.getLogger("glovebench").addHandler(audience)
+            try:
+                yield audience
+            except Exception as error:
+                stage.status = "failed", reason_for(error)
+                for _ in range(2):  # the first answer may have been under way
+                    stage.was_read.clear()
+                    if not stage.was_read.wait(_LAST_WORD_S):
+                        break
+                raise
+            finally:
+                logging.getLogger("glovebench").removeHandler(audience)
+
+
+@dataclass(frozen=True)
+class AudienceFlags(PageFlags):
     speak: Annotated[bool, Option("--speak", help="Say each word aloud.")] = False
     voice: Annotated[str, Option(help="The language to speak, such as en or tr.")] = "en"
     speak_to: Annotated[
@@ -68,26 +106,22 @@ class AudienceFlags:
     ] = None
 
     @contextmanager
-    def open(self, make_speller: Callable[[], "Speller"], synthetic: bool) -> Iterator[Audience]:
-        with ExitStack() as stack:
+    def open(self, speller: "Speller | None") -> Iterator[Audience]:
+        with super().open(speller) as audience, ExitStack() as stack:
+            complain = cache(say)
+
+            def report(text: str, has_failed: bool) -> None:
+                audience.stage.speech = text
+                if has_failed:
+                    complain(text)
 
             @cache
             def voice() -> Callable[[str], None]:
                 from glovebench.app.ui.speech import Speaker
 
-                return stack.enter_context(closing(Speaker(self.voice, self.speak_to))).say
+                return stack.enter_context(closing(Speaker(self.voice, self.speak_to, report))).say
 
-            stage = None
-            speak = voice() if self.speak or (self.speak_to and not self.ui) else lambda text: None
-            if self.ui:
-                import webbrowser
-
-                from glovebench.app.ui.page.server import serving
-                from glovebench.app.ui.page.stage import Stage
-
-                stage = Stage(make_speller(), lambda text: voice()(text), synthetic)
-                address = stack.enter_context(serving(stage, self.ui_port))
-                say(f"The page is at {address}")
-                if self.browser:
-                    threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-            yield Audience(stage, speak)
+            if self.speak or (self.speak_to and not self.ui):
+                audience.speak = voice()
+            audience.stage.speak = lambda text: voice()(text)
+            yield audience

@@ -31,9 +31,13 @@ def exported(done: Export) -> tuple[str, dict[str, Any]]:
             f"Time for a frame: not measured on an ESP32. It is fed at {done.rate_hz:.4g} Hz."
         ]
     lines += [f"Example: {each}" for each in done.sketches]
-    if done.has_stand_ins:
-        lines += ["Before you flash it, put your own code in place of each standIn()."]
-    source = f"{'avr' if done.clock_hz else 'native'}://?sketch={done.sketches[0]}&dataset=TAKES"
+    lines += [f"In a sketch of your own: #include <{done.header}>", *done.cautions]
+    source = (
+        f"{'avr' if done.clock_hz else 'native'}://?sketch={done.sketches[0]}&dataset=YOUR_TAKES"
+    )
     lines += [f"To try it: glovebench bench {shlex.quote(source)} --model device"]
     fields = asdict(cost) | {"rate_hz": done.rate_hz, "clock_hz": done.clock_hz}
-    return "\n".join(lines), fields | {"sketches": list(map(str, done.sketches))}
+    return "\n".join(lines), fields | {
+        "sketches": list(map(str, done.sketches)),
+        "cautions": done.cautions,
+    }

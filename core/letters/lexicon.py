@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
 
 import numpy as np
@@ -18,16 +18,31 @@ _CORRECTED_UP_TO = 0.5  # one doubtful look-alike or one double, and no other ed
 _COMMON = 5e-6  # of all words written; a rarer one is no likelier than somebody's name
 _COST_IN_DECADES = 6.0  # a whole edit outweighs being a million times as common
 _LONGEST = 32
+_OWN_COUNT = 10**8  # makes a user's word as common as an everyday one
+_DOTLESS = str.maketrans("I", "ı"), str.maketrans("i", "İ")
 
 
 class Lexicon:
-    """`counts` are of lower-case words. `accepts` knows further forms, as Hunspell's affixes do."""
+    """`counts` are all 1 where they are unknown. `own` words are added, as common ones.
+
+    `accepts` knows further forms, as Hunspell's affixes do, each in its proper letter case.
+    """
 
     def __init__(
-        self, counts: Mapping[str, int], accepts: Callable[[str], bool] | None = None
+        self,
+        counts: Mapping[str, int],
+        accepts: Callable[[str], bool] | None = None,
+        own: Iterable[str] = (),
     ) -> None:
-        self._counts, self._accepts = counts, accepts
-        self._total = sum(counts.values())
+        self._accepts, everything = accepts, "".join(counts)
+        self._is_turkic = everything.count("ı") > len(counts) / 100
+        total = sum(counts.values())
+        self._least_count = _COMMON * total if total > len(counts) else 0
+        if everything != everything.lower():
+            counts = {
+                self._lower(word): counts[word] for word in sorted(counts, key=counts.__getitem__)
+            }
+        self._counts = counts = {**counts, **dict.fromkeys(map(self._lower, own), _OWN_COUNT)}
         self._sorted = sorted(counts)
         words = np.array([word for word in counts if len(word) <= _LONGEST], f"U{_LONGEST}")
         lengths = np.char.str_len(words)
@@ -35,17 +50,33 @@ class Lexicon:
         self._letter_sets = {n: _letter_sets(words[lengths == n], n) for n in self._by_length}
 
     def __contains__(self, word: str) -> bool:
-        return word.lower() in self._counts or bool(self._accepts and self._accepts(word.lower()))
+        return self._lower(word) in self._counts or self._is_form(self._lower(word))
+
+    def _is_form(self, word: str) -> bool:
+        # Only in capitals does SS stand for ß. Asked so of all words, spylls accepts too much.
+        cases = word, self._upper(word[:1]) + word[1:], *[self._upper(word)] * ("ss" in word)
+        return bool(self._accepts and any(map(self._accepts, cases)))
+
+    def _lower(self, word: str) -> str:
+        return (word.translate(_DOTLESS[0]) if self._is_turkic else word).replace("İ", "i").lower()
+
+    def _upper(self, word: str) -> str:
+        return (word.translate(_DOTLESS[1]) if self._is_turkic else word).upper()
+
+    def _cased(self, word: str, like: str) -> str:
+        return self._upper(word) if like.isupper() else word
 
     def suggest(self, letters: str, confidences: Sequence[float] = (), count: int = 5) -> list[str]:
         """For a word that may be unfinished: itself, corrections, and then completions."""
-        word = letters.lower()
+        word = self._lower(letters)
         first, stop = (bisect_left(self._sorted, word + end) for end in ("", "\U0010ffff"))
         completions = sorted(self._sorted[first:stop], key=self._counts.__getitem__, reverse=True)
         ranked = {each: self._rank(each, 0.6) for each in completions[:count]}
         for each, cost in self._corrections(word, confidences):
             ranked[each] = min(ranked.get(each, math.inf), self._rank(each, cost))
-        return [_cased(each, letters) for each in sorted(ranked, key=ranked.__getitem__)[:count]]
+        return [
+            self._cased(each, letters) for each in sorted(ranked, key=ranked.__getitem__)[:count]
+        ]
 
     def correct(self, letters: str, confidences: Sequence[float] = ()) -> str:
         """The word as spelled, unless one doubtful look-alike or double makes it a common one."""
@@ -53,10 +84,10 @@ class Lexicon:
             return letters
         near = [
             (self._rank(word, cost), word)
-            for word, cost in self._corrections(letters.lower(), confidences)
-            if cost <= _CORRECTED_UP_TO and self._counts.get(word, 1) >= _COMMON * self._total
+            for word, cost in self._corrections(self._lower(letters), confidences)
+            if cost <= _CORRECTED_UP_TO and self._counts.get(word, 1) >= self._least_count
         ]
-        return _cased(min(near)[1], letters) if near else letters
+        return self._cased(min(near)[1], letters) if near else letters
 
     def _rank(self, word: str, cost: float) -> float:
         return _COST_IN_DECADES * cost - math.log10(self._counts.get(word, 1))
@@ -81,7 +112,7 @@ class Lexicon:
             if a == word[at]
         )
         if self._accepts:
-            near.update(filter(self._accepts, [word, *swaps]))
+            near.update(filter(self._is_form, [word, *swaps]))
         return ((each, _cost(word, each, confidences)) for each in sorted(near))
 
 
@@ -104,7 +135,3 @@ def _cost(spelled: str, word: str, confidences: Sequence[float]) -> float:
         if edit.tag == "replace" and at < len(confidences) and confidences[at] >= _SURE:
             total += _SURE_COST
     return total
-
-
-def _cased(word: str, like: str) -> str:
-    return word.upper() if like.isupper() else word

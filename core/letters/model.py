@@ -24,6 +24,7 @@ from glovebench.core.recognise.contract import Prediction
 
 # The tracker only guesses depth, so one network goes without it. The two err differently.
 _VIEWS = {"solid": np.ones(3, np.float32), "flat": np.array([1, 1, 0], np.float32)}
+_STILL_Z = 0.3  # without its stroke, a pointing finger is more likely D, G or P
 _BATCH = 256
 _SHAPE_LAYERS, _SHAPE_UPDATES = (192, 96), 1600  # small enough to train at first use
 _FEATURE_NOISE = 0.3  # in standard deviations, so that no one distance decides a letter
@@ -52,7 +53,8 @@ class LandmarkModel:
             raise InputError(f"each hand is 21 points of x, y and z, not {points.shape[1:]}")
         predictions = [Prediction("", 0.0)] * len(points)
         if len(found := np.flatnonzero(visible(points))):
-            for at, odds in zip(found, self._shapes(points[found])[:, 1:], strict=True):
+            prior = np.where(np.array(self.labels) == "Z", _STILL_Z, 1)
+            for at, odds in zip(found, self._shapes(points[found])[:, 1:] * prior, strict=True):
                 predictions[at] = Prediction(self.labels[odds.argmax()], float(odds.max()))
         return predictions
 

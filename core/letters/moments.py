@@ -1,14 +1,15 @@
 """What a camera or a glove hands to the speller."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from glovebench.core.data import Frames
+from glovebench.core.inspect.gaps import Gap
 from glovebench.core.letters.counting import SPACE
 from glovebench.core.letters.speller import Speller
 from glovebench.core.recognise.contract import Prediction, Word
+from glovebench.core.stream.batch import Batch
 
 _GLOVE_SPACE_S = 1.0  # between two letters; a glove never leaves the view
 
@@ -23,20 +24,29 @@ class Moment:
     has_hand: bool = True
     image: np.ndarray | None = None
     points: np.ndarray | None = None
-    frames: Frames | None = None
     counts_frames: bool = False
+    batch: Batch | None = None
+    gaps: Sequence[Gap] = ()
 
     def apply(self, speller: Speller) -> None:
-        for letter in self.typed:
-            speller.space() if letter.text == SPACE else speller.type(letter)
+        for each in in_order(self.typed, self.gaps):
+            if isinstance(each, Gap):
+                speller.gap()
+            else:
+                speller.space() if each.text == SPACE else speller.type(each)
         if not self.counts_frames:
             speller.tick(self.time_s, self.has_hand, bool(self.current or self.typed))
 
 
-def glove_moments(heard: Iterable[tuple[Frames, list[Word]]]) -> Iterator[Moment]:
-    """From each piece of a glove's stream, with the letters that it completed."""
-    last_s = np.inf
-    for frames, letters in heard:
+def in_order(words: Sequence[Word], gaps: Sequence[Gap]) -> list[Word | Gap]:
+    both: list[Word | Gap] = [*gaps, *words]
+    return sorted(both, key=lambda each: each.end_s) if gaps else both
+
+
+def glove_moments(heard: Iterable[tuple[Batch, list[Word], list[Gap]]]) -> Iterator[Moment]:
+    """From each piece of a glove's stream, with the letters that it completed and its gaps."""
+    last_s, time_s = np.inf, 0.0
+    for batch, letters, gaps in heard:
         typed = []
         for letter in letters:
             if letter.start_s - last_s > _GLOVE_SPACE_S:
@@ -44,6 +54,5 @@ def glove_moments(heard: Iterable[tuple[Frames, list[Word]]]) -> Iterator[Moment
             typed.append(letter)
             last_s = letter.end_s
         current = Prediction(letters[-1].text, letters[-1].confidence) if letters else None
-        yield Moment(
-            float(frames.time_s[-1]) if len(frames) else 0.0, typed, current, frames=frames
-        )
+        time_s = float(batch.frames.time_s[-1]) if len(batch.frames) else time_s
+        yield Moment(time_s, typed, current, batch=batch, gaps=gaps)

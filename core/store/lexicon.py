@@ -9,16 +9,15 @@ from glovebench.core.errors import InputError, needs_extra
 from glovebench.core.letters.lexicon import Lexicon
 from glovebench.core.store.files import about
 
-_OWN_COUNT = 10**8  # makes a user's word as common as an everyday one
 _ENTRY = re.compile(r"([^\W\d_]+)(?:[ \t,;\"]+(\d+))?")
 
 
 def load_lexicon(dictionary: Path | None = None, extra: Path | None = None) -> Lexicon:
     """`dictionary` replaces English, and `extra` adds names and other words of the user's own."""
-    own = dict.fromkeys(_word_list(extra), _OWN_COUNT) if extra else {}
+    own = list(_word_list(extra)) if extra else []
     if dictionary and dictionary.suffix.lower() in (".dic", ".aff"):
         return _hunspell(dictionary, own)
-    return Lexicon((_word_list(dictionary) if dictionary else _english()) | own)
+    return Lexicon(_word_list(dictionary) if dictionary else _english(), own=own)
 
 
 def has_english() -> bool:
@@ -43,10 +42,10 @@ def _word_list(path: Path) -> dict[str, int]:
         entries = _ENTRY.findall(unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")))
         if not entries:
             raise InputError("lists no words")
-    return {word.lower(): max(1, int(count or 1)) for word, count in entries}
+    return {word: max(1, int(count or 1)) for word, count in entries}
 
 
-def _hunspell(path: Path, own: dict[str, int]) -> Lexicon:
+def _hunspell(path: Path, own: list[str]) -> Lexicon:
     if not find_spec("spylls"):
         raise needs_extra("a Hunspell dictionary", "spell")
     from spylls.hunspell import Dictionary
@@ -58,5 +57,5 @@ def _hunspell(path: Path, own: dict[str, int]) -> Lexicon:
         hunspell = Dictionary.from_files(str(path.absolute().with_suffix("")))
     except (ValueError, LookupError, TypeError, re.error) as error:
         raise InputError(f"{path}: is no Hunspell dictionary ({error})") from error
-    stems = {word.stem.lower(): 1 for word in hunspell.dic.words if word.stem.isalpha()}
-    return Lexicon(stems | dict.fromkeys(own, 10), hunspell.lookup)
+    stems = {word.stem: 1 for word in hunspell.dic.words if word.stem.isalpha()}
+    return Lexicon(stems, hunspell.lookup, own)

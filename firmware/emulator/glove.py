@@ -153,6 +153,8 @@ def _given_wiring(keys: FirmwareKeys) -> Wiring:
         wiring = wiring.changed(clock_hz=int(keys.mhz or 16) * 1_000_000)
     if keys.is_native and "clock_hz" in wiring.model_fields_set:
         raise InputError("native:// runs the source and not the chip, so it has no clock to set")
+    if wiring.adc_bits not in (None, ATMEGA.adc_bits) and not keys.is_native:
+        raise InputError(f"an ATmega328P always reads {ATMEGA.adc_bits} bits: leave out adc_bits")
     wiring = wiring.changed(output=keys.output.lower()) if keys.output else wiring
     if wiring.output not in (outputs := OUTPUTS if keys.is_native else AVR_OUTPUTS):
         raise unknown("output", wiring.output, outputs)

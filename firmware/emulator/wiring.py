@@ -11,7 +11,7 @@ from glovebench.core.errors import InputError
 from glovebench.core.formats.protocol import ANALOG_CHANNELS
 from glovebench.core.store.files import PathLike, about, read_toml
 from glovebench.core.store.schema import Strict, validated
-from glovebench.firmware.processors import Pin
+from glovebench.firmware.processors import Pin, Processor
 
 SENSORS = tuple(
     name.removeprefix("right.") for name in reference_layout(["right"]).names[:ANALOG_CHANNELS]
@@ -57,6 +57,7 @@ class Wiring(Strict):
     version: Literal[1] = 1
     clock_hz: int = Field(default=8_000_000, ge=1_000_000, le=20_000_000)
     baud: int | None = Field(default=None, ge=300, le=2_000_000)
+    adc_bits: int | None = Field(default=None, ge=8, le=12)
     output: str = "serial"
     characteristic: int = Field(default=1, ge=1)
     start_s: float = Field(default=0, ge=0, le=600)
@@ -93,6 +94,10 @@ class Wiring(Strict):
             return {int(address, 0): part.lower() for address, part in self.i2c.items()}
         except ValueError as error:
             raise InputError('write each address under [i2c] as 0x68 = "mpu6050"') from error
+
+    def top_count(self, processor: Processor) -> int:
+        """What `analogRead` would give for the supply."""
+        return 1 << (self.adc_bits or processor.adc_bits)
 
     def changed(self, **keys: object) -> "Wiring":
         return validated(Wiring, self.model_dump(exclude_unset=True) | keys)

@@ -28,7 +28,7 @@ CLOCKS_HZ = 8_000_000, 16_000_000
 # What an example sketch needs besides, with Serial, Wire and its row of readings.
 _SKETCH_FLASH, _SKETCH_RAM, _READING_S = 6_500, 520, 0.2e-3
 # For an estimate, from builds by avr-gcc 5.4.
-_RUNTIME_FLASH, _RUNTIME_RAM = 3_700, 70
+_RUNTIME_FLASH, _RUNTIME_RAM = 3_800, 70
 _LEVEL_CYCLES, _PRODUCT_CYCLES, _STEP_CYCLES = 750, 24, 400
 _METER_STEPS, _TICK_CYCLES = 20, 64
 
@@ -90,7 +90,7 @@ def _bytes(model: PortableModel, channels: int, words: int, hidden: int = 0) -> 
     hidden = hidden or hidden_units(inputs, words)
     texts = sum(map(len, model.texts)) * words // len(model.labels)
     network = hidden * (inputs + 4) + (1 + words) * (hidden + 4)
-    flash = _RUNTIME_FLASH + network + channels * (9 + 2 * words) + 8 * pairs + texts
+    flash = _RUNTIME_FLASH + network + channels * (9 + 2 * words) + 8 * pairs + words + texts
     return flash, _RUNTIME_RAM + channels * (window.STEPS + 4) + inputs + hidden
 
 
@@ -110,7 +110,9 @@ def _check_room(model: PortableModel) -> None:
 
     if cost.flash_bytes <= flash_room and cost.ram_bytes <= ram_room(channels):
         return
-    cures = most(range(1, channels), lambda n: fits(n, words), f"of its {channels} channels")
+    cures = most(
+        range(1, channels), lambda n: fits(n, words), f"of its {channels} channels (see --ignore)"
+    )
     cures += most(range(2, words), lambda n: fits(channels, n), f"of its {words} words")
     raise InputError(
         f"the model needs about {cost.flash_bytes:,} bytes of flash and {cost.ram_bytes:,} of RAM, "

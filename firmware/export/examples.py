@@ -45,8 +45,12 @@ class _Plan:
     is_wide: bool = False  # its counts have 12 bits
 
     @property
-    def has_stand_ins(self) -> bool:
-        return self.is_wide or len(self.analog) + len(self.imu) < len(self.channels)
+    def is_ten_bits(self) -> bool:
+        return any(self.channels[at].high == 1023 for at in self.analog)
+
+    def has_stand_ins(self, chip: _Chip = _AVR) -> bool:
+        is_beyond = self.is_wide and chip.macro == _AVR.macro
+        return is_beyond or len(self.analog) + len(self.imu) < len(self.channels)
 
     def reading(self, column: int) -> str:
         if column in self.analog:
@@ -58,7 +62,7 @@ class _Plan:
             return replace(chip, pins=(), mux_pin="")
         if self.has_mux:
             return replace(chip, pins=())
-        pins = _BESIDE_I2C if chip == _AVR and (self.imu or self.has_stand_ins) else chip.pins
+        pins = _BESIDE_I2C if chip == _AVR and (self.imu or self.has_stand_ins()) else chip.pins
         return replace(chip, pins=pins[: len(self.analog)], mux_pin="")
 
 
@@ -69,18 +73,36 @@ def example_paths(name: str) -> list[Path]:
 
 
 def example_files(model: PortableModel, header: str) -> Iterator[tuple[Path, str]]:
-    channels, plans = model.layout.channels, {}
-    if hand := _reference_hand(model):
-        whole = reference_layout([hand])
-        at = whole.columns(model.layout.names)
-        channels = tuple(whole.channels[each] for each in at)
-        inputs = {column: each for column, each in enumerate(at) if each < len(SENSORS)}
-        plans[REFERENCE] = _Plan(channels, inputs, _imu_values(channels), has_mux=bool(inputs))
-    plans[OWN] = _own_plan(model, channels)
-    for name, plan in plans.items():
-        sketch = _sketch(plan, header, layout_mark(model), hand if name == REFERENCE else None)
+    for name, plan in _plans(model).items():
+        hand = plan.channels[0].hand if name == REFERENCE else None
+        sketch = _sketch(plan, header, layout_mark(model), hand)
         texts = sketch, _board(plan, plan.wired(_AVR)), _board(plan, plan.wired(_ESP32))
         yield from zip(example_paths(name), texts, strict=True)
+
+
+def cautions(model: PortableModel, is_avr: bool) -> Iterator[str]:
+    """What keeps the example for the model's own channels from working on a board as it is."""
+    plan = _plans(model)[OWN]
+    if is_avr and plan.is_wide:
+        yield (
+            "The takes hold counts above 1023, which an ATmega328P cannot read. If they are an "
+            "ESP32's, export with --chip esp32."
+        )
+    if plan.has_stand_ins(_AVR if is_avr else _ESP32):
+        yield "Before you flash it, put your own code in place of each standIn()."
+    if is_avr and "A6" in plan.wired(_AVR).pins:
+        yield "I2C takes A4 and A5, so it reads A6, which a Nano and a Pro Mini have but no Uno."
+
+
+def _plans(model: PortableModel) -> dict[str, _Plan]:
+    if not (hand := _reference_hand(model)):
+        return {OWN: _own_plan(model, model.layout.channels)}
+    whole = reference_layout([hand])
+    at = whole.columns(model.layout.names)
+    channels = [whole.channels[each] for each in at]
+    inputs = {column: each for column, each in enumerate(at) if each < len(SENSORS)}
+    reference = _Plan(channels, inputs, _imu_values(channels), has_mux=bool(inputs))
+    return {OWN: _own_plan(model, channels), REFERENCE: reference}
 
 
 def _reference_hand(model: PortableModel) -> Hand | None:
@@ -139,10 +161,10 @@ def _sketch(plan: _Plan, header: str, mark: str, reference_hand: Hand | None) ->
         analog=list(plan.analog),
         has_mux=plan.has_mux,
         is_wide=plan.is_wide,
-        is_ten_bits=any(plan.channels[at].high == 1023 for at in plan.analog),
+        is_ten_bits=plan.is_ten_bits,
         has_imu=bool(plan.imu),
-        has_stand_ins=plan.has_stand_ins,
-        has_i2c=bool(plan.imu) or plan.has_stand_ins,
+        has_stand_ins=plan.has_stand_ins(),
+        has_i2c=bool(plan.imu) or plan.has_stand_ins(),
         stand_in=hex(STAND_IN_ADDRESS),
         readings=[(plan.reading(at), described(each)) for at, each in enumerate(plan.channels)],
     )
@@ -155,7 +177,8 @@ def _board(plan: _Plan, chip: _Chip) -> str:
         if chip.mux_pin or chip.pins
     }
     parts = {"0x68": "mpu6050"} if plan.imu else {}
-    parts |= {hex(STAND_IN_ADDRESS): "stand-in"} if plan.has_stand_ins else {}
+    parts |= {hex(STAND_IN_ADDRESS): "stand-in"} if plan.has_stand_ins(chip) else {}
     mux = {"select_pins": chip.select_pins, "mux_pin": chip.mux_pin} if chip.mux_pin else {}
     keys = {"version": 1, "output": "serial", "start_s": 0, "select_pins": []} | mux
+    keys |= {"adc_bits": 10} if plan.is_ten_bits else {}
     return tomli_w.dumps(keys | {"inputs": places, "i2c": parts})

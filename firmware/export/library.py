@@ -1,12 +1,15 @@
 """Writes a model of the method `tiny` as an Arduino library."""
 
+import os
 import re
+import unicodedata
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from glovebench.core.errors import unknown
 from glovebench.core.recognise.model import Model
-from glovebench.core.store.files import PathLike, write_atomically
+from glovebench.core.store.files import PathLike, refuse_overwrite, write_atomically
 from glovebench.core.stream.calibration import Calibration
 from glovebench.firmware.export import examples
 from glovebench.firmware.export.cost import Cost, estimate, fitting_cost, slowest_clock_hz
@@ -36,7 +39,8 @@ class Export:
     cost: Cost
     clock_hz: int | None
     sketches: tuple[Path, ...]
-    has_stand_ins: bool
+    header: str
+    cautions: tuple[str, ...]
 
 
 def library_paths(folder: Path) -> list[Path]:
@@ -52,12 +56,15 @@ def export(
     calibration: Calibration | None = None,
     chip: str = "atmega328p",
     rate_hz: float | None = None,
+    force: bool = False,
 ) -> Export:
-    """The sketch reads at most `rate_hz` rows a second. An earlier export's files are replaced."""
+    """The sketch reads at most `rate_hz` rows a second. Only `force` replaces a file."""
     if (chip := chip.lower()) not in CHIPS:
         raise unknown("chip", chip, CHIPS)
     portable, folder = PortableModel.of(model, calibration), Path(folder)
     portable = portable if rate_hz is None else portable.at_most(rate_hz)
+    for path in filter(Path.exists, library_paths(folder)):
+        refuse_overwrite(path, force)
     is_avr, header = chip == CHIPS[0], _header(folder)
     cost = fitting_cost(portable) if is_avr else estimate(portable)
     files = {Path("src", name): text for name, text in c_files(portable).items()}
@@ -74,12 +81,18 @@ def export(
         cost,
         slowest_clock_hz(portable, cost) if is_avr else None,
         tuple(folder / each.parent for each in files if each.suffix == ".ino"),
-        "= standIn(" in files[examples.example_paths(examples.OWN)[0]],
+        header,
+        tuple(examples.cautions(portable, is_avr)),
     )
 
 
 def _name(folder: Path) -> str:
-    return re.sub(r"[^A-Za-z0-9]+", "_", folder.resolve().name).strip("_")[:50] or "my"
+    name = folder.resolve().name
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return (
+        re.sub(r"[^A-Za-z0-9]+", "_", plain).strip("_")[:50]
+        or f"my{zlib.crc32(os.fsencode(name)):x}"
+    )
 
 
 def _header(folder: Path) -> str:

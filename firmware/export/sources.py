@@ -60,6 +60,7 @@ def arrays(model: PortableModel) -> dict[str, np.ndarray]:
         "SCORE_WEIGHTS": network.score_weights.astype(np.int8),
         "SCORE_BIASES": network.score_biases.astype(np.int32),
         "TOLERANCE": tables.tolerance.astype(np.uint8),
+        "IS_HELD": tables.is_held.astype(np.uint8),
         "BOUNDS": tables.bounds.astype(np.int8),
         "TEXTS": np.frombuffer(b"".join(model.texts), np.uint8),
     }

@@ -1,7 +1,6 @@
 """Fills a folder for each letter from a camera, with prompts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -36,35 +35,25 @@ def collect_letters(
             raise InputError("the video ended before every letter was collected")
         return [first, *takewhile(lambda shot: shot.time_s < first.time_s + seconds, shots)]
 
-    with closing(Tracker(stills=True)) as tracker:
-        for letter in letters:
-            own = folder / folder_name(signer) / (folder_name(letter) if letter else BLANK_FOLDER)
-            moves = letter in MOVING
-            missing = (-(-images // _IMAGES_A_CLIP) if moves else images) - len(
-                list(own.glob("[!.]*"))
-            )
-            names = (own / f"{number:04d}{'.avi' if moves else '.jpg'}" for number in count(1))
-            if missing > 0:
-                tell(
-                    f"Show {letter}, turning it a little"
-                    if letter
-                    else "Take your hands out of view"
-                )
-                saved_s = for_a_while(_READY_S)[-1].time_s
-            while missing > 0:
-                if moves:
-                    tell(f"Sign {letter} once, now")
-                frames = [
-                    Shot(t, region(i)) for t, i in for_a_while(_CLIP_S if moves else _APART_S)
-                ]
-                middle = frames[len(frames) // 2]
-                if (tracker.find(middle.image) is not None) == bool(letter):
-                    path = next(name for name in names if not name.exists())
-                    write_video(path, frames) if moves else write_atomically(
-                        path, jpeg(middle.image)
-                    )
-                    missing, saved_s = missing - 1, middle.time_s
-                    yield path
-                elif middle.time_s - saved_s > _PATIENCE_S:
-                    what = "no hand is" if letter else "a hand is still"
-                    raise InputError(f"{what} in the middle of the picture after {_PATIENCE_S:g} s")
+    tracker = Tracker(stills=True)
+    for letter in letters:
+        own = folder / folder_name(signer) / (folder_name(letter) if letter else BLANK_FOLDER)
+        moves = letter in MOVING
+        missing = (-(-images // _IMAGES_A_CLIP) if moves else images) - len(list(own.glob("[!.]*")))
+        names = (own / f"{number:04d}{'.avi' if moves else '.jpg'}" for number in count(1))
+        if missing > 0:
+            tell(f"Show {letter}, turning it a little" if letter else "Take your hands out of view")
+            saved_s = for_a_while(_READY_S)[-1].time_s
+        while missing > 0:
+            if moves:
+                tell(f"Sign {letter} once, now")
+            frames = [Shot(t, region(i)) for t, i in for_a_while(_CLIP_S if moves else _APART_S)]
+            middle = frames[len(frames) // 2]
+            if (tracker.find(middle.image) is not None) == bool(letter):
+                path = next(name for name in names if not name.exists())
+                write_video(path, frames) if moves else write_atomically(path, jpeg(middle.image))
+                missing, saved_s = missing - 1, middle.time_s
+                yield path
+            elif middle.time_s - saved_s > _PATIENCE_S:
+                what = "no hand is" if letter else "a hand is still"
+                raise InputError(f"{what} in the middle of the picture after {_PATIENCE_S:g} s")

@@ -1,7 +1,6 @@
 """Pictures and videos of letters, made ready for training."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 
 import numpy as np
 
@@ -31,15 +30,13 @@ def _corner(image: np.ndarray, points: np.ndarray) -> np.ndarray | None:
 
 
 def read_examples(pictures: Iterable[Picture]) -> Iterator[LetterPicture]:
-    with closing(Tracker(stills=True)) as stills:
-        for path, letter, signer in pictures:
-            if is_image(path):
-                yield picture_of(stills, read_image(path), letter, signer)
-                continue
-            with closing(Tracker(stills=False)) as tracker:
-                seen = [
-                    (t, tracker.find(image), paper_input(image)) for t, image in shots(str(path))
-                ]
-            points = np.array([_NO_HAND if each is None else each for _, each, _ in seen])
-            time_s = np.array([each[0] for each in seen])
-            yield LetterPicture(letter, signer, time_s, points, seen[len(seen) // 2][2])
+    stills = Tracker(stills=True)
+    for path, letter, signer in pictures:
+        if is_image(path):
+            yield picture_of(stills, read_image(path), letter, signer)
+            continue
+        tracker = Tracker(stills=False)
+        seen = [(t, tracker.find(image), paper_input(image)) for t, image in shots(str(path))]
+        points = np.array([_NO_HAND if each is None else each for _, each, _ in seen])
+        time_s = np.array([each[0] for each in seen])
+        yield LetterPicture(letter, signer, time_s, points, seen[len(seen) // 2][2])

@@ -12,6 +12,7 @@ import numpy as np
 from glovebench.core.errors import InputError, LinkError, needs_extra
 from glovebench.core.letters.paper_cnn import SIDE
 from glovebench.core.store.files import about, write_atomically
+from glovebench.hil.camera.containers import missing_bytes
 
 os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
@@ -83,9 +84,10 @@ def shots(source: str) -> Generator[Shot, None, None]:
             raise LinkError(f"camera {number} {why}")
         if not count:
             raise InputError(f"{source}: is not a video that can be read")
-        if count < 0.9 * (promised := capture.get(cv2.CAP_PROP_FRAME_COUNT)) - 5:
+        if missing := missing_bytes(Path(source)):
             raise InputError(
-                f"{source}: the video breaks off after {count} of {promised:.0f} frames"
+                f"{source}: the video breaks off after {time_s:.1f} s, as its last {missing:,} "
+                "bytes are missing"
             )
     finally:
         capture.release()
@@ -96,6 +98,17 @@ def region(image: np.ndarray) -> np.ndarray:
     side = min(image.shape[:2])
     top, left = ((size - side) // 2 for size in image.shape[:2])
     return image[top : top + side, left : left + side]
+
+
+def cut_out(
+    image: np.ndarray, centre: np.ndarray, axes: np.ndarray, side: int, repeats_edge: bool
+) -> np.ndarray:
+    """`[side, side, 3]` of the square with those `axes[2, 2]`. Beyond the picture it is black, or
+    else as the edge."""
+    corner = centre - axes.sum(axis=0) / 2
+    edge = cv2.BORDER_REPLICATE if repeats_edge else cv2.BORDER_CONSTANT
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, np.c_[axes.T / side, corner], (side, side), None, flags, edge)
 
 
 def brightened(image: np.ndarray) -> np.ndarray:

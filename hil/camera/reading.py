@@ -1,7 +1,6 @@
 """Letters from a camera, a video or single images, with either kind of model."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 
 import numpy as np
 
@@ -27,11 +26,11 @@ def video_moments(model: LetterModel, shots: Iterable[Shot]) -> Iterator[Moment]
             yield Moment(time_s, typed, seen, bool(seen.label), region(image), counts_frames=True)
         return
     reader, time_s = model.reader(), 0.0
-    with closing(Tracker(stills=False)) as tracker:
-        for time_s, image in shots:
-            points = tracker.find(image)
-            typed = reader.feed(time_s, points)
-            yield Moment(time_s, typed, reader.current, points is not None, image, points)
+    tracker = Tracker(stills=False)
+    for time_s, image in shots:
+        points = tracker.find(image)
+        typed = reader.feed(time_s, points)
+        yield Moment(time_s, typed, reader.current, points is not None, image, points)
     yield Moment(time_s, reader.flush(), has_hand=False)
 
 
@@ -49,7 +48,3 @@ class StillReader:
         (seen,) = self._model.classify((paper_input(image) if points is None else points)[None])
         typed = [Word(seen.label, 0.0, 0.0, seen.confidence)] if seen.label else []
         return Moment(0.0, typed, seen, bool(seen.label), image, points, counts_frames=True)
-
-    def close(self) -> None:
-        if self._tracker:
-            self._tracker.close()

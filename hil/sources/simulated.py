@@ -192,7 +192,7 @@ def assumptions_of(
     if dataset and firmware and not repertoire_of(dataset).has_rest:
         remarks.append(
             "The takes show no rest, so between sentences the hand keeps to the median of their "
-            "ends, which may cross your thresholds. Takes labelled rest would replace that."
+            "ends, which the firmware may take for a sign. Takes labelled rest would replace that."
         )
     if dataset and "signer.spread" in keys:
         remarks.append("Strangers are drawn as they differed on one real glove: a rough guide.")

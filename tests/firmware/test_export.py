@@ -8,9 +8,11 @@ import pytest
 
 import glovebench as gb
 from glovebench.core.data import Channel, Layout
+from glovebench.core.data.layout import FINGERS
 from glovebench.core.score.words import word_errors
 from glovebench.firmware.export import cost
 from glovebench.firmware.export.portable import PortableModel
+from glovebench.sim.scenario import load_scenario
 from support.exported import tiny_model
 
 pytestmark = pytest.mark.needs("avr-gcc")
@@ -40,8 +42,8 @@ def numbered(count):
 
 
 @pytest.mark.parametrize("board", BOARDS)
-def test_the_reference_glove_hears_a_stranger(library, board, cli):
-    source = f"{board}sketch={library.sketches[0]}&signer.id=205"
+def test_the_reference_glove_hears_a_stranger(library, board):
+    source = f"{board}sketch={library.sketches[1]}&signer.id=205"
     with gb.open_glove(source) as glove:
         for at in range(0, 12, 3):
             glove.sign(*tiny_model().labels[at : at + 3])
@@ -49,8 +51,25 @@ def test_the_reference_glove_hears_a_stranger(library, board, cli):
         assert glove.printed(10) == []
 
 
+def test_ten_bit_takes_reach_an_esp32_example_as_they_were_recorded(library, tmp_path):
+    scenario = load_scenario("typical", {"board.hands": "right"})
+    gb.save_dataset(gb.simulate_dataset(scenario, signers=1, words=["ben", "su"]), tmp_path / "d")
+    with gb.open_glove(f"native://?sketch={library.sketches[0]}&dataset={tmp_path / 'd'}") as glove:
+        glove.sign("su", "ben")
+        assert glove.printed() == ["su", "ben"]
+
+
+@pytest.mark.parametrize(
+    ("names", "ends", "caution"),
+    [(numbered(5), (1500, 3000), "--chip esp32"), ((*FINGERS, "ax"), (300, 700), "no Uno")],
+)
+def test_what_would_fail_on_a_real_board_is_said(tmp_path, names, ends, caution):
+    done = gb.export(gb.train(takes_of(names, *ends), "tiny"), tmp_path)
+    assert caution in " ".join(done.cautions)
+
+
 def test_it_speaks_again_after_its_imu_was_away(library):
-    with gb.open_glove(f"avr://?sketch={library.sketches[1]}&fault=imu-missing@0.5+3") as glove:
+    with gb.open_glove(f"avr://?sketch={library.sketches[0]}&fault=imu-missing@0.5+3") as glove:
         glove.sign("ben")
         assert glove.printed(5) == []
         glove.sign("su")
@@ -66,7 +85,7 @@ def test_it_speaks_again_after_its_imu_was_away(library):
         ("avr", ('a"\\', "b??/", "c*/"), (-1, 1)),
     ],
 )
-def test_bench_passes_a_gloves_own_channels_and_labels(cli, tmp_path, board, names, ends):
+def test_bench_passes_a_gloves_own_channels_and_labels(cli, caplog, tmp_path, board, names, ends):
     gb.save_dataset(takes_of(names, *ends), tmp_path / "takes")
     assert cli("train", tmp_path / "takes", "--method", "tiny", "-o", tmp_path / "m").status == 0
     (made,) = cli("export", tmp_path / "m", "-o", tmp_path / "lib", "--json").objects
@@ -77,11 +96,12 @@ def test_bench_passes_a_gloves_own_channels_and_labels(cli, tmp_path, board, nam
         assert glove.printed() == list(LABELS)
     result = cli("bench", source, "--model", "device", "--sentences", 3)
     assert result.status == 0, result.out
+    assert ("Stand-ins give" in caplog.text) == (names != numbered(5))
 
 
 def test_stand_ins_need_takes_in_the_emulator_and_say_so_on_a_board(tmp_path):
     done = gb.export(gb.train(takes_of(numbered(3), -1, 1), "tiny"), tmp_path)
-    assert done.has_stand_ins
+    assert "standIn()" in done.cautions[0]
     with (
         gb.open_glove(f"avr://?sketch={done.sketches[0]}") as glove,
         pytest.raises(gb.GlovebenchError, match="add dataset=TAKES"),
@@ -139,8 +159,10 @@ def test_an_edited_example_is_replaced_only_by_force(cli, tmp_path):
 
 
 def test_a_sketch_refuses_a_library_of_other_channels(tmp_path):
-    stale = gb.export(tiny_model(), tmp_path, chip="esp32").sketches[0]
-    gb.export(gb.train(takes_of(numbered(5)), "tiny"), tmp_path, chip="esp32")
+    stale = gb.export(tiny_model(), tmp_path, chip="esp32").sketches[1]
+    with pytest.raises(gb.GlovebenchError, match="exists"):
+        gb.export(tiny_model(), tmp_path, chip="esp32")
+    gb.export(gb.train(takes_of(numbered(5)), "tiny"), tmp_path, chip="esp32", force=True)
     with pytest.raises(gb.GlovebenchError, match="other channels"):
         gb.open_glove(f"native://?sketch={stale}")
 
@@ -178,7 +200,7 @@ def test_a_model_that_is_too_fast_is_told_the_rate_that_works(tmp_path):
         glove.sign(*LABELS)
         assert glove.printed() == list(LABELS)
     with pytest.raises(gb.GlovebenchError, match="at least"):
-        gb.export(model, tmp_path, rate_hz=1)
+        gb.export(model, tmp_path / "slow", rate_hz=1)
 
 
 def test_a_label_that_is_no_line_is_refused(tmp_path):

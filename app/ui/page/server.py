@@ -1,6 +1,7 @@
 """Serves the page on loopback, under a secret path that no other site or user can guess."""
 
 import json
+import re
 import secrets
 import threading
 from collections.abc import Iterator
@@ -11,7 +12,14 @@ from pathlib import Path
 from glovebench.app.ui.page.stage import Stage
 from glovebench.core.errors import LinkError
 
-_FILES = {"": "text/html", "page.js": "text/javascript", "page.css": "text/css"}
+_HERE = Path(__file__).parent
+_FILES = {
+    "": (_HERE / "index.html", "text/html"),
+    "design.css": (_HERE.parent / "design.css", "text/css"),
+    "page.css": (_HERE / "page.css", "text/css"),
+    "page.js": (_HERE / "page.js", "text/javascript"),
+    "input.js": (_HERE / "input.js", "text/javascript"),
+}
 _LARGEST_REQUEST = 4096
 
 
@@ -26,13 +34,13 @@ def serving(stage: Stage, port: int = 0) -> Iterator[str]:
         def do_GET(self) -> None:
             name = self._name()
             if name == "state":
-                self._reply(json.dumps(stage.state()).encode(), "application/json")
+                asked = self._number("at", -1), self._number("source"), self._number("rows")
+                self._reply(json.dumps(stage.state(*asked)).encode(), "application/json")
+                stage.was_read.set()
             elif name == "picture":
                 self._reply(stage.picture(), "image/jpeg")
             elif name is not None and name in _FILES:
-                self._reply(
-                    Path(__file__).with_name(name or "index.html").read_bytes(), _FILES[name]
-                )
+                self._reply(_FILES[name][0].read_bytes(), _FILES[name][1])
             else:
                 self.send_error(404)
 
@@ -41,8 +49,13 @@ def serving(stage: Stage, port: int = 0) -> Iterator[str]:
             if not name or not size.isdecimal() or int(size) > _LARGEST_REQUEST:
                 self.send_error(404)
                 return
-            stage.act(name, self.rfile.read(int(size)).decode(errors="replace"))
+            text = self.rfile.read(int(size)).decode(errors="replace")
+            stage.act(name, text, self._number("at", -1))
             self._reply(b"", "text/plain")
+
+        def _number(self, key: str, default: int = 0) -> int:
+            found = re.search(rf"[?&]{key}=([0-9]{{1,15}})(&|$)", self.path)
+            return int(found[1]) if found else default
 
         def _name(self) -> str | None:
             path = self.path.partition("?")[0]

@@ -32,9 +32,7 @@ class LessonMaker(SentenceMaker):
             for takes in self._by_label
         ]
         tried = [len(takes[:: 1 + len(takes) // 40]) for takes in self._by_label]
-        self._is_held = [
-            2 * len(own) > count for own, count in zip(self._holds, tried, strict=True)
-        ]
+        self.is_held = [2 * len(own) > count for own, count in zip(self._holds, tried, strict=True)]
         self._poses = np.array([each.mean(axis=0) for each in signs[:: 1 + len(signs) // 1000]])
 
     def _hold(self, sign: np.ndarray) -> np.ndarray:
@@ -60,10 +58,10 @@ class LessonMaker(SentenceMaker):
         label = int(piece.label.max())
         if self._corpus.are_poses:
             piece = self._held(piece.rows, label, rng.integers(POSE_STEPS, 3 * POSE_STEPS))
-        elif self._is_held[label] and rng.random() < _HELD:
+        elif self.is_held[label] and rng.random() < _HELD:
             rows = self._holds[label][rng.integers(len(self._holds[label]))]
             piece = self._held(rows, label, rng.integers(window.STEPS, 2 * window.STEPS))
-        elif not self._is_held[label] and rng.random() < _FROZEN:
+        elif not self.is_held[label] and rng.random() < _FROZEN:
             still = (0, self._step_rows * int(rng.integers(1, window.STEPS)))
             piece = TrainingSentence(
                 np.pad(piece.rows, (still, (0, 0)), "edge"),

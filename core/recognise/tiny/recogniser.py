@@ -14,6 +14,7 @@ from glovebench.core.recognise.tiny import window
 from glovebench.core.recognise.tiny.tables import Tables
 
 GAP_STEPS = 3  # for which a spoken word must have lost the lead, before it is spoken again
+_MOVED_STEPS = 2  # for a held sign, only those count in which the hand has moved since so long ago
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -69,10 +70,12 @@ class TinyRecogniser:
         second, best = np.partition(scores, -2, axis=1)[:, -2:].T
         leaders, leads = scores.argmax(axis=1), np.minimum(best - second, tables.most_lead)
         is_familiar = self._guesses | tables.is_familiar(features, leaders - 1)
+        before = steps[window.STEPS - 1 - _MOVED_STEPS : -_MOVED_STEPS]
+        has_moved = (np.abs(levels - before) > tables.tolerance).any(axis=1).tolist()
         words = []
         for at, (leader, lead) in enumerate(zip(leaders.tolist(), leads.tolist(), strict=True)):
             self._steps += 1
-            if self._is_due(leader, lead, levels[at]):
+            if self._is_due(leader, lead, levels[at], has_moved[at]):
                 if is_familiar[at]:
                     self._spoken, self._gap, self._pose = leader, 0, levels[at]
                     words += self._settle(scores[at], features[at], "")
@@ -81,11 +84,12 @@ class TinyRecogniser:
                     self._settle(scores[at], features[at], UNFAMILIAR)
         return words
 
-    def _is_due(self, leader: int, lead: int, pose: np.ndarray) -> bool:
+    def _is_due(self, leader: int, lead: int, pose: np.ndarray, has_moved: bool) -> bool:
         tables = self._tables
         if self._pose is not None and (np.abs(pose - self._pose) > tables.tolerance).any():
             self._pose = None
-        self._gap = 0 if leader == self._spoken else min(self._gap + 1, GAP_STEPS)
+        counts = has_moved or not (self._spoken and tables.is_held[self._spoken - 1])
+        self._gap = 0 if leader == self._spoken else min(self._gap + counts, GAP_STEPS)
         if self._gap == GAP_STEPS:
             self._spoken = 0
         if leader != self._leader:

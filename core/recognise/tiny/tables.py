@@ -20,7 +20,7 @@ class Tables:
 
     A word needs leads that sum to `evidence`, each counting for at most `most_lead`, and comes no
     sooner than `first_step`. Its channels may lie outside `bounds[labels, channels, 2]` by
-    `slack` levels in all. `lengths[labels]` are in steps.
+    `slack` levels in all. `lengths[labels]` are in steps, and `is_held[labels]` marks still signs.
 
     `extent[channels, 2]` holds the takes' lowest and highest readings, which hint at their units.
     """
@@ -37,6 +37,7 @@ class Tables:
     bounds: np.ndarray
     slack: int
     lengths: np.ndarray
+    is_held: np.ndarray
     extent: np.ndarray
 
     def levels(self, rows: np.ndarray) -> np.ndarray:

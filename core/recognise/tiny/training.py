@@ -54,6 +54,7 @@ def fit_tables(corpus: Corpus, rng: np.random.Generator) -> Tables:
         bounds=_bounds(corpus, levels),
         slack=round(_SLACK * window.LEVELS_A_SPREAD * len(gain) ** 0.5),
         lengths=np.ceil(lengths).astype(np.int32),
+        is_held=np.array(maker.is_held, np.uint8) | corpus.are_poses,
         extent=np.c_[ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)],
     )
 

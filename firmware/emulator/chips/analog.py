@@ -15,7 +15,7 @@ class AnalogInputs:
 
     def __init__(self, readings: Readings, processor: Processor, wiring: Wiring) -> None:
         self.readings, self.supply_v, self.revision = readings, processor.supply_v, 0
-        self._processor, self._top = processor, 1 << processor.adc_bits
+        self._processor, self._top = processor, wiring.top_count(processor)
         self._sensors = [readings.column(name, at) for at, name in enumerate(wiring.inputs)]
         self._mux_pin = processor.pin(wiring.mux_pin) if wiring.select_pins else None
         self.on_pins: dict[int, int] = {}

@@ -180,8 +180,6 @@ class _Takes:
                 _top_count(wiring, sensor, processor),
             )
             counts = wiring.counts.get(sensor)
-            if repertoire.layout.channels[own].high == FULL_SCALE - 1:  # 10 bits, on any converter
-                top = FULL_SCALE
             if 0 <= low <= high < top and high > processor.supply_v:
                 self._gain[at], self._offset[at] = 1 / top, 0.5 / top
             elif counts and counts.open is not None and counts.bent is not None:
@@ -217,7 +215,7 @@ def _top_count(wiring: Wiring, sensor: str, processor: Processor) -> int:
     """The count that the supply would give. An ADS1115's is taken at its default gain."""
     own = [str(place).upper() for place, name in wiring.places if name == sensor]
     is_external = bool(own) and all(each.startswith("ADS") for each in own)
-    return round(processor.supply_v / 6.144 * 32768) if is_external else 1 << processor.adc_bits
+    return round(processor.supply_v / 6.144 * 32768) if is_external else wiring.top_count(processor)
 
 
 def readings_of(rig: Rig, wiring: Wiring, processor: Processor) -> Readings:

@@ -4,11 +4,17 @@ from collections.abc import Iterator
 
 from glovebench.firmware.emulator.discovery.discover import Discovery
 
+_STAND_INS = (
+    "Stand-ins give this sketch readings straight from the takes. A real board has none, so there "
+    "it needs your own code for those channels."
+)
+
 
 def account(found: Discovery) -> list[str]:
     assumptions = "; ".join(_assumptions(found))
     offer = f"Assumed {assumptions}. To change that: glovebench board SOURCE -o board.toml"
-    return [*[offer] * bool(assumptions), *found.lacking]
+    has_stand_ins = "stand-in" in found.wiring.i2c_parts.values()
+    return [*[offer] * bool(assumptions), *found.lacking, *[_STAND_INS] * has_stand_ins]
 
 
 def _assumptions(found: Discovery) -> Iterator[str]:

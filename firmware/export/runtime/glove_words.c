@@ -26,6 +26,7 @@
 #define AGREEMENT 96
 #define CHECKED_MEAN 1
 #define GAP_STEPS 3
+#define MOVED_STEPS 2
 #define SCORES (1 + GLOVE_WORDS) /* the first is for no sign */
 #define JOBS (GLOVE_CHANNELS + GLOVE_PAIRS + GLOVE_HIDDEN + SCORES)
 #define JOBS_A_ROW ((JOBS + GLOVE_STEP_ROWS - 1) / GLOVE_STEP_ROWS)
@@ -133,10 +134,13 @@ static int is_familiar(const glove_words *w, uint16_t word) {
 
 /* A word is spoken once it has led long and clearly enough, if the hand has moved since the last. */
 static int decide(glove_words *w) {
+  uint8_t counts = !(w->spoken && BYTE(IS_HELD[w->spoken - 1]));
   for (uint16_t n = 0; n < GLOVE_CHANNELS; n++) {
-    if (distance(w->past[n][0], w->pose[n]) > BYTE(TOLERANCE[n])) w->has_pose = 0;
+    const uint8_t *past = w->past[n];
+    if (distance(past[0], w->pose[n]) > BYTE(TOLERANCE[n])) w->has_pose = 0;
+    if (distance(past[0], past[MOVED_STEPS]) > BYTE(TOLERANCE[n])) counts = 1;
   }
-  w->gap = w->ahead == w->spoken ? 0 : w->gap + (w->gap < GAP_STEPS);
+  w->gap = w->ahead == w->spoken ? 0 : w->gap + (counts && w->gap < GAP_STEPS);
   if (w->gap == GAP_STEPS) w->spoken = 0;
   if (w->ahead != w->leader) w->evidence = 0;
   w->leader = w->ahead;

@@ -1,5 +1,6 @@
 """The method `tiny`, in Python."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -83,3 +84,13 @@ def test_it_names_four_in_five_real_signs_of_unseen_signers(real_data):
     model = gb.train(asl_glove().select(exclude=unseen), "tiny")
     X, y, _ = asl_glove().select(unseen).arrays()
     assert np.mean(model.predict(X) == y) >= 0.8
+
+
+def test_a_real_sign_is_not_spoken_again_when_its_hold_ends(real_data, tmp_path):
+    own = asl_glove().select(["004"])
+    own = replace(own, recordings=[r for r in own.recordings if r.spans[0].label in "abdsuy"])
+    model, signed = gb.train(own.select(list("012345")), "tiny"), list("abdsuy" * 4)
+    gb.save_dataset(own.select(list("6789")), tmp_path / "d")
+    with gb.open_glove(f"sim://?dataset={tmp_path / 'd'}&signer.pause_s=1.5") as glove:
+        glove.sign(*signed)
+        assert [each.text for each in model.listen(glove)] == signed
