@@ -34,6 +34,8 @@ from glovebench.hil.sources.address import open_glove, stream_options
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_PLOTTED_LABELS = 30
+
 
 def load_dataset(
     *paths: PathLike,
@@ -108,13 +110,17 @@ class Evaluation(evaluation.CrossValidation):
         return "\n".join(filter(None, (evaluation_text(self), ORIGIN_NOTES[self.origin])))
 
     def plot(self) -> Figure:
-        """The confusion matrix."""
+        """The confusion matrix, of at most 30 signs."""
         from matplotlib import pyplot
 
-        from glovebench.app.ui.report.charts import confusions
+        from glovebench.app.ui.report.charts import draw_confusions, most_confused
         from glovebench.core.data.plots import plain_text
 
-        figure = confusions(self.pairs, pyplot.figure(layout="constrained")).figure
+        ranked = dict.fromkeys([*most_confused(self.pairs), *(each.label for each in self.signs)])
+        labels = sorted(list(ranked)[:_PLOTTED_LABELS])
+        side_in = max(4, 2.2 + 0.25 * len(labels))
+        figure = pyplot.figure(figsize=(side_in, side_in), layout="constrained")
+        draw_confusions(figure, self.pairs, labels)
         figure.suptitle(f"{self.method}: {self.accuracy:.1%}", fontsize=9, wrap=True)
         return plain_text(figure)
 

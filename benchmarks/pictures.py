@@ -81,7 +81,8 @@ def builtin(folder):
         )
         print(
             f"{name}: {np.mean([a == b for a, b in pairs]):.1%} of {len(pairs)} right, "
-            f"{sum(not b for _, b in pairs)} with no hand, {sum(a != b == 'Z' for a, b in pairs)} wrongly Z",
+            f"{sum(not b for _, b in pairs)} with no hand, "
+            f"{sum(a != b == 'Z' for a, b in pairs)} wrongly Z",
             flush=True,
         )
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from glovebench.core.inspect.gaps import Gap, GapFinder
 from glovebench.core.letters.moments import Moment, glove_moments
 from glovebench.core.origin import Origin
-from glovebench.core.recognise.contract import Word
-from glovebench.core.recognise.model import Model
+from glovebench.core.recognise.contract import Explanation, Word
+from glovebench.core.recognise.model import Discerning, Model
 from glovebench.core.store.naming import SUFFIXES
 from glovebench.core.stream.batch import Batch
 from glovebench.hil.builtin import open_letter_model, open_spelling_model
@@ -46,6 +46,7 @@ def spellings(
     open_glove: Callable[[str], AbstractContextManager[Glove]],
     notices: Notices,
     before_input: Callable[[bool], None],
+    explain: Callable[[Explanation], None],
     seconds: float | None = None,
     speed: float | None = None,
 ) -> Generator[Spelling, None, None]:
@@ -61,7 +62,7 @@ def spellings(
             fingers = open_spelling_model(model)
             before_input(address.kind == "live")
             with open_glove(address.with_query(*["spell=hello+world"] * is_unscripted)) as glove:
-                moments = glove_moments(_letters_of(glove.feed, fingers, notices))
+                moments = glove_moments(_letters_of(glove.feed, fingers, notices, explain))
                 yield Spelling(source, False, moments, glove.origin, glove.feed)
             continue
         from glovebench.hil.camera.pictures import camera_number, read_image, shots
@@ -84,11 +85,12 @@ def spellings(
 
 
 def _letters_of(
-    feed: Feed, model: Model, notices: Notices
+    feed: Feed, model: Model, notices: Notices, explain: Callable[[Explanation], None]
 ) -> Iterator[tuple[Batch, list[Word], list[Gap]]]:
-    finder = GapFinder()
-    for batch, letters, _ in Listener(feed, model, notices=notices).to_end():
-        yield batch, letters, finder.feed(batch.frames, feed.receiver.rate_hz)
+    finder = GapFinder(feed.receiver)
+    tell = explain if isinstance(model.engine, Discerning) else None
+    for batch, letters, _ in Listener(feed, model, notices=notices, explain=tell).to_end():
+        yield batch, letters, finder.feed(batch.frames)
 
 
 def _paced(moments: Iterable[Moment], speed: float | None) -> Iterator[Moment]:

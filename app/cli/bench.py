@@ -238,7 +238,8 @@ def bench(
     """Run a glove against limits on word error, latency and its link."""
     from glovebench.hil.builtin import open_model
     from glovebench.hil.device import WHICH_WORDS, holding_signs, is_device
-    from glovebench.hil.guided.bench import Limits, bench_signing, bench_unattended
+    from glovebench.hil.guided.bench import bench_signing, bench_unattended
+    from glovebench.hil.guided.limits import Limits
     from glovebench.hil.guided.script import random_sentences, read_sentences
 
     limits = Limits(max_error, max_latency, max_loss, jitter_s=max_jitter, skew_s=max_skew)
@@ -272,5 +273,7 @@ def bench(
             run = bench_unattended(glove, limits, flags.seconds)
     title, origin = f"Bench run of {source}", glove.origin
     verdict.deliver(
-        run.findings, origin, lambda: report.write(title, origin, lambda p: p.bench(run))
+        run.findings,
+        origin,
+        lambda: report.write(title, origin, lambda p: p.bench(run), without="--record"),
     )

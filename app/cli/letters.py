@@ -82,8 +82,9 @@ def spell(
         follower = Follower(
             audience.stage, on_word, lambda line, fields: emit(as_json, line, **fields)
         )
-        ready = audience.notices, audience.wait_for_page, flags.seconds, flags.speed
-        with closing(spellings(sources, model, flags.open, *ready)) as each_source:
+        ready = audience.notices, audience.wait_for_page, audience.stage.explain
+        each_source = spellings(sources, model, flags.open, *ready, flags.seconds, flags.speed)
+        with closing(each_source):
             for spelling in each_source:
                 say_origin(spelling.origin)
                 with stopping_on_signal(stop.set):

@@ -56,4 +56,9 @@ def fit(
         say("The input has no arrival times, so the link keeps its typical delays.")
     save_figure(plot_twin(twin, sides), plot)
     say(f"Saved {output} and {plot}")
-    report.write(f"A twin of {sources[0]}", origin, lambda pages: pages.fit(twin, sides))
+    report.write(
+        f"A twin of {sources[0]}",
+        origin,
+        lambda pages: pages.fit(twin, sides),
+        more=[] if force else ["--force"],
+    )

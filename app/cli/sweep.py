@@ -143,8 +143,9 @@ def sweep(
 
     origin: Origin = "played" if job.played else "synthetic"
     fields = [result_fields(each) | origin_fields(origin) for each in results]
-    worse = plan.worse_than(results, before, tolerance)
-    worse += plan.above(results, limit) if limit is not None and not search else []
+    judged = plan.Judgement.of(
+        results, before, tolerance, sought if search else limit, bool(search)
+    )
 
     def show() -> None:
         if as_json:
@@ -155,7 +156,7 @@ def sweep(
             print(ORIGIN_NOTES[origin])
         if crossing:
             emit(as_json, conclusion(crossing, sought), limit=sought, **asdict(crossing))
-        for line in worse:
+        for line in judged.lines:
             say(line)
         if baseline:
             plan.check_comparable([each.point for each in results], before)
@@ -166,8 +167,6 @@ def sweep(
             write_atomically(csv, csv_lines(rows).encode())
 
     def write_page() -> None:
-        report.write(
-            "Sweep", origin, lambda pages: pages.sweep(results, crossing, sought, worse, notes)
-        )
+        report.write("Sweep", origin, lambda pages: pages.sweep(results, crossing, judged, notes))
 
-    deliver(bool(worse), show, write_table, write_page)
+    deliver(bool(judged.failed), show, write_table, write_page)

@@ -1,5 +1,6 @@
 """An evaluation in words and as fields."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -88,7 +89,11 @@ def _stream_facts(result: CrossValidation) -> Iterator[tuple[str, str]]:
 
 
 def evaluation_text(result: CrossValidation) -> str:
-    return "\n".join(f"{what:14}{figure}" for what, figure in evaluation_facts(result))
+    # With no-break spaces, so that a line ends only between signs.
+    scores = (f"{e.label} {e.right}/{e.takes}".replace(" ", "\xa0") for e in result.signs)
+    lines = textwrap.wrap(", ".join(scores), 86, break_long_words=False, break_on_hyphens=False)
+    signs = [("" if n else "Signs right", e.replace("\xa0", " ")) for n, e in enumerate(lines)]
+    return "\n".join(f"{what:14}{figure}" for what, figure in [*evaluation_facts(result), *signs])
 
 
 def evaluation_fields(result: CrossValidation) -> dict[str, object]:
@@ -110,5 +115,6 @@ def evaluation_fields(result: CrossValidation) -> dict[str, object]:
         "unknown_spoken": result.unknown[0] / result.unknown[1] if result.unknown[1] else None,
         "unknown_takes": result.unknown[1],
         "curve": [{"what": p.what, "count": p.size, "accuracy": p.accuracy} for p in result.curve],
+        "signs": [{"label": e.label, "right": e.right, "takes": e.takes} for e in result.signs],
         "confusions": [{"signed": a, "heard": b, "count": n} for a, b, n in result.confusions],
     }

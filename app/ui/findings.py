@@ -6,17 +6,30 @@ from collections.abc import Iterator, Sequence
 
 from glovebench.core.inspect.finding import Finding
 
+_SHOWN_TIMES = 6
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def details(finding: Finding) -> Iterator[str]:
+def observed(finding: Finding) -> Iterator[str]:
     if finding.expected:
         yield f"expected: {finding.expected}"
         yield f"seen:     {finding.message}"
-    if finding.fix:
-        yield f"fix: {finding.fix}"
+    if times_s := finding.at_s:
+        shown = list(dict.fromkeys(f"{each:.1f}" for each in times_s))
+        more = f", and {len(shown) - _SHOWN_TIMES} more times" * (len(shown) > _SHOWN_TIMES)
+        yield f"at:       {', '.join(shown[:_SHOWN_TIMES])} s{more}"
+
+
+def evidence(finding: Finding) -> Iterator[str]:
     for first in range(0, len(finding.evidence), 36):
         yield f"{'' if first else 'bytes:':10}{finding.evidence[first : first + 36].hex(' ')}"
+
+
+def details(finding: Finding) -> Iterator[str]:
+    yield from observed(finding)
+    if finding.fix:
+        yield f"fix: {finding.fix}"
+    yield from evidence(finding)
 
 
 def check_lines(finding: Finding) -> str:
@@ -32,7 +45,10 @@ def fault_lines(finding: Finding) -> str:
 
 
 def fields(finding: Finding) -> dict[str, object]:
-    named = vars(finding) | {"evidence": finding.evidence.hex(" ")}
+    named = vars(finding) | {
+        "evidence": finding.evidence.hex(" "),
+        "at_s": [round(each, 3) for each in finding.at_s],
+    }
     return {"check": finding.code, **named}
 
 

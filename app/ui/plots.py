@@ -12,6 +12,7 @@ from glovebench.core.data.plots import plain_text
 from glovebench.core.store.files import write_atomically
 
 REAL, SIMULATED = "#0b5fa5", "#d9730d"  # apart for the colour-blind too
+BAD = "#c1121f"
 _METADATA: dict[str, dict] = {"png": {"Software": "glovebench"}, "svg": {"Date": None}, "pdf": {}}
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from glovebench.core.data import Frames, Layout
 
 # What signing reaches, in each unit that says so.
-_USUAL_REACH = {"g": 2.0, "m/s2": 20.0, "m/s^2": 20.0, "m/s²": 20.0, "deg/s": 200.0, "rad/s": 5.0}
+_USUAL_REACH = {"g": 5.0, "m/s2": 50.0, "m/s^2": 50.0, "m/s²": 50.0, "deg/s": 1e3, "rad/s": 20.0}
 _NOISE_STEPS = 40  # a range is at least so many times the channel's step at its quietest
 _BLOCK_ROWS = 16
 _ROUND = np.array([1, 2, 5, 10])

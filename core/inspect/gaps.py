@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glovebench.core.data import Frames
+from glovebench.core.stream.receiver import Receiver
 from glovebench.core.stream.resample import max_hole_s
 
 
@@ -32,11 +33,12 @@ def gaps_in(frames: Frames, rate_hz: float | None = None) -> list[Gap]:
 class GapFinder:
     """For a stream that comes in pieces."""
 
-    def __init__(self) -> None:
+    def __init__(self, receiver: Receiver) -> None:
+        self._receiver = receiver
         self._last: list[Frames] = []
 
-    def feed(self, frames: Frames, rate_hz: float) -> list[Gap]:
+    def feed(self, frames: Frames) -> list[Gap]:
         if not len(frames):
             return []
         both, self._last = Frames.concatenate([*self._last, frames]), [frames[-1:]]
-        return gaps_in(both, rate_hz)
+        return gaps_in(both, self._receiver.rate_hz)

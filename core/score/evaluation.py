@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,19 @@ from glovebench.core.stream.calibration import measure_ranges
 
 _TIMED_ROWS = 6000  # of each fold
 _SENTENCE = 3  # as in the glove paper
+
+
+class SignScore(NamedTuple):
+    """`heard_as` has the other labels that its takes got, the commonest first."""
+
+    label: str
+    right: int
+    takes: int
+    heard_as: list[tuple[str, int]]
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / self.takes
 
 
 @dataclass(eq=False)
@@ -60,6 +74,18 @@ class CrossValidation:
     @property
     def calibration_error(self) -> float:
         return calibration_error(*np.transpose(self.confidences))
+
+    @property
+    def signs(self) -> list[SignScore]:
+        """The worst first."""
+        heard: dict[str, Counter[str]] = {}
+        for (signed, label), count in self.pairs.items():
+            heard.setdefault(signed, Counter())[label] = count
+        scores = (
+            SignScore(sign, own[sign], own.total(), [e for e in own.most_common() if e[0] != sign])
+            for sign, own in sorted(heard.items())
+        )
+        return sorted(scores, key=lambda each: each.accuracy)
 
     @property
     def confusions(self) -> list[tuple[str, str, int]]:

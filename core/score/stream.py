@@ -22,6 +22,7 @@ class StreamScore:
     seconds: float = 0.0
     boundary_errors_s: list[float] = field(default_factory=list, repr=False)
     latencies_s: list[float] = field(default_factory=list, repr=False)
+    out_s: list[float] = field(default_factory=list, repr=False)  # for each latency
 
     def add(
         self,
@@ -46,6 +47,7 @@ class StreamScore:
             self.boundary_errors_s.append(errors_s / 2)
             if word in out_s:
                 self.latencies_s.append(out_s[word] - span.end_s)
+                self.out_s.append(out_s[word])
 
     @property
     def word_error_rate(self) -> float:

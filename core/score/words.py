@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from glovebench.core.data import Span
 from glovebench.core.recognise.contract import Word
+
+_NONE = "(none)"
 
 
 def word_errors(expected: Sequence[str], heard: Sequence[str]) -> int:
@@ -15,11 +18,42 @@ def word_errors(expected: Sequence[str], heard: Sequence[str]) -> int:
     return Levenshtein.distance(list(expected), list(heard))
 
 
+def _aligned_places(
+    expected: Sequence[str], heard: Sequence[str]
+) -> Iterator[tuple[int | None, int | None]]:
+    for edit in Levenshtein.opcodes(list(expected), list(heard)):
+        yield from zip_longest(
+            range(edit.src_start, edit.src_end), range(edit.dest_start, edit.dest_end)
+        )
+
+
 def aligned(expected: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each (signed, heard) under those edits, with "(none)" opposite a missed or a false word."""
-    for edit in Levenshtein.opcodes(list(expected), list(heard)):
-        sides = expected[edit.src_start : edit.src_end], heard[edit.dest_start : edit.dest_end]
-        yield from zip_longest(*sides, fillvalue="(none)")
+    for a, b in _aligned_places(expected, heard):
+        yield _NONE if a is None else expected[a], _NONE if b is None else heard[b]
+
+
+class Pair(NamedTuple):
+    time_s: float
+    signed: str
+    heard: str
+    is_right: bool
+
+
+def timed_pairs(
+    expected: Sequence[str], due_s: Sequence[float], heard: Sequence[Word]
+) -> list[Pair]:
+    """As `aligned`. A word that was missed has the time at which it was due."""
+    texts = [each.text for each in heard]
+    both = zip(_aligned_places(expected, texts), aligned(expected, texts), strict=True)
+    return [
+        Pair(
+            due_s[a or 0] if b is None else heard[b].start_s,
+            *words,
+            None not in (a, b) and len(set(words)) == 1,
+        )
+        for (a, b), words in both
+    ]
 
 
 def right_words(expected: Sequence[str], heard: Sequence[str]) -> list[int]:

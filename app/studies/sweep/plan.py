@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -13,6 +13,7 @@ from glovebench.app.studies.sweep.journal import Journal
 from glovebench.app.studies.sweep.trial import NOTHING, WITHOUT, Job, Point, Trial
 from glovebench.app.studies.sweep.workers import Runner, Task
 from glovebench.core.errors import InputError
+from glovebench.core.inspect.finding import Status
 from glovebench.core.score.interval import rate_interval, wilson
 
 MAX_TRIALS = 1_000_000
@@ -191,26 +192,49 @@ def _telling(points: Sequence[Point]) -> list[Point]:
     return [points[0], *own[:: 1 + len(own) // _MOST_CHECKED], points[-1]]
 
 
-def above(results: Sequence[Result], limit: float) -> list[str]:
-    return [
-        f"{each.name}: {each.rate:.1%} word error, above the limit of {limit:.1%}"
-        for each in results
-        if each.rate > limit
-    ]
-
-
 def check_comparable(points: Iterable[Point], baseline: Sequence[Trial]) -> None:
     if not set(points) & {each.point for each in baseline}:
         raise InputError("the baseline has none of this sweep's points")
 
 
-def worse_than(results: Sequence[Result], baseline: Sequence[Trial], tolerance: float) -> list[str]:
-    """A line for each point whose word error rate has risen by more than `tolerance`."""
-    before = {
-        p: Result.of(p, (t for t in baseline if t.point == p)) for p in {t.point for t in baseline}
-    }
-    return [
-        f"{each.name}: {each.rate:.1%} word error, {before[each.point].rate:.1%} in the baseline"
-        for each in results
-        if each.point in before and each.rate > before[each.point].rate + tolerance
-    ]
+@dataclass(frozen=True)
+class Judgement:
+    """`failed` says why of each point that did. A `limit` that is only sought judges none."""
+
+    limit: float | None
+    baseline: Mapping[Point, Result]
+    judged: frozenset[Point]
+    failed: Mapping[Point, list[str]]
+
+    @classmethod
+    def of(
+        cls,
+        results: Sequence[Result],
+        before: Sequence[Trial],
+        tolerance: float,
+        limit: float | None,
+        is_search: bool,
+    ) -> Judgement:
+        trials: dict[Point, list[Trial]] = {}
+        for trial in before:
+            trials.setdefault(trial.point, []).append(trial)
+        baseline = {
+            e.point: Result.of(e.point, trials[e.point]) for e in results if e.point in trials
+        }
+        most = None if is_search else limit
+        failed: dict[Point, list[str]] = {}
+        for each in results:
+            old, said = baseline.get(each.point), f"{each.name}: {each.rate:.1%} word error"
+            if old and each.rate > old.rate + tolerance:
+                failed[each.point] = [f"{said}, {old.rate:.1%} in the baseline"]
+            if most is not None and each.rate > most:
+                failed.setdefault(each.point, []).append(f"{said}, above the limit of {most:.1%}")
+        judged = baseline if most is None else (each.point for each in results)
+        return cls(limit, baseline, frozenset(judged), failed)
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for own in self.failed.values() for line in own]
+
+    def status(self, point: Point) -> Status:
+        return "fail" if point in self.failed else "pass" if point in self.judged else "skip"

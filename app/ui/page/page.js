@@ -33,7 +33,7 @@ function suggestion(text, number) {
 }
 
 function showWords({ has_words, current, likeliest, why, words, is_unfinished, suggestions, speech }) {
-  byId("output").hidden = !has_words;
+  Object.assign(byId("output"), { hidden: !has_words, inert: false });
   byId("current").textContent = current;
   const shares = likeliest.map(([label, share]) => `${label} ${Math.round(100 * share)}%`).join(", ");
   byId("likeliest").textContent = [shares && `Likeliest: ${shares}`, why].filter(Boolean).join("\n");
@@ -73,7 +73,8 @@ async function refresh() {
     setTimeout(refresh, 50);
   } catch {
     if (shown?.phase !== "failed") showStatus("glovebench has stopped.", true);
-    for (const button of document.querySelectorAll("button")) button.disabled = true;
+    byId("output").inert = true;
+    setTimeout(refresh, 1000);
   }
 }
 

@@ -68,7 +68,8 @@ def serving(stage: Stage, port: int = 0) -> Iterator[str]:
             self.send_header("Content-Length", str(len(body)))
             self.send_header("Cache-Control", "no-store")
             self.send_header(
-                "Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'"
+                "Content-Security-Policy",
+                "default-src 'self'; img-src data:; frame-ancestors 'none'",
             )
             with suppress(ConnectionError):
                 self.end_headers()

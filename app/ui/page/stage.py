@@ -37,12 +37,11 @@ class Stage:
         self.lock = threading.RLock()
         self._is_served, self._name = is_served, ""
         self._events: deque[str] = deque(maxlen=_SHOWN_EVENTS)
-        self._feed: Feed | None = None
         self._traces: Traces | None = None
-        self._gaps = GapFinder()
+        self._gaps: GapFinder | None = None
         self._current, self._why = "", ""
         self._likeliest: Sequence[tuple[str, float]] = ()
-        self._rivals: dict[Word, list[str]] = {}
+        self._rivals: deque[tuple[Word, list[str]]] = deque(maxlen=_SHOWN_WORDS)
         self._image: np.ndarray | None = None
         self._points: list[list[float]] = []
         self._pictures = 0
@@ -52,7 +51,7 @@ class Stage:
         with self.lock:
             self.speller.next_source()
             self._name, self.origin, self.status = name, origin, ("running", "")
-            self._feed, self._gaps, self._image = feed, GapFinder(), None
+            self._gaps, self._image = GapFinder(feed.receiver) if feed else None, None
             self._traces = Traces(feed) if feed and self._is_served else None
 
     def tell(self, event: str) -> None:
@@ -67,6 +66,7 @@ class Stage:
                 self._traces.see(moment.batch, letters, moment.gaps)
             if moment.current or not moment.batch:
                 self._current = moment.current.label if moment.current else ""
+            if not moment.batch:
                 self._likeliest = [moment.current] if moment.current and self._current else []
             if (image := moment.image) is not None:
                 self._image, self._pictures = image, self._pictures + 1
@@ -76,21 +76,21 @@ class Stage:
 
     def show_signs(self, batch: Batch, words: Sequence[Word] = ()) -> None:
         with self.lock:
-            assert self._feed
+            assert self._gaps
             assert self._traces
-            gaps = self._gaps.feed(batch.frames, self._feed.receiver.rate_hz)
+            gaps = self._gaps.feed(batch.frames)
             self._traces.see(batch, words, gaps)
             for each in in_order(words, gaps):
                 if isinstance(each, Gap):
                     self.speller.gap()
                 else:
                     self._current = each.text
-                    self.speller.add_word(each.text, self._rivals.pop(each, ()))
+                    self.speller.add_word(each.text, dict(self._rivals).get(each, ()))
 
     def explain(self, found: Explanation) -> None:
         with self.lock:
             if found.word:
-                self._rivals[found.word] = [label for label, _ in found.likeliest]
+                self._rivals.append((found.word, [label for label, _ in found.likeliest]))
             self._likeliest = found.likeliest
             self._why = "" if found.word else f"Not spoken: {found.reason}."
 
