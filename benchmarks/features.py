@@ -30,7 +30,8 @@ from glovebench.hil.builtin import open_letter_model, open_model
 from glovebench.hil.camera.pictures import shots
 from glovebench.hil.conform.suite import conform
 from glovebench.hil.doctor.examine import examine
-from glovebench.hil.guided.bench import Limits, bench_signing
+from glovebench.hil.guided.bench import bench_signing
+from glovebench.hil.guided.limits import Limits
 from glovebench.hil.sources.address import open_glove
 from glovebench.hil.sources.recorder import recording
 from glovebench.sim.fit.twin import fit

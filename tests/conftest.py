@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from glovebench.app.cli.main import main
 from glovebench.core.store.claim import claimed
 from support.commands import Result
-from support.real_data import DATA
+from support.real_data import DATA, unpack
 
 # pytester moves HOME, and the built-in models should be trained only once.
 os.environ.setdefault("GLOVEBENCH_CACHE", str(Path(__file__).parents[1] / ".glovebench" / "cache"))
@@ -35,6 +35,12 @@ def real_data():
     if not DATA.is_dir():
         _lacking("the real recordings are absent: point GLOVEBENCH_DATA at them")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def pictures(real_data, tmp_path_factory):
+    """Cut-out hands, in SIGNER/LETTER folders."""
+    return unpack("letters.tar.xz", tmp_path_factory.mktemp("letters")) / "massey"
 
 
 @pytest.fixture

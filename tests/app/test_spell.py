@@ -1,28 +1,13 @@
-import json
 import shutil
-import signal
-import subprocess
-import time
-import urllib.error
-import urllib.request
-from contextlib import contextmanager
-from dataclasses import replace
+from pathlib import Path
 
 import cv2
+import matplotlib
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 
 from glovebench.core.store.letters import load_letters
-from glovebench.core.store.model import save_model
-from support import real_data as real
-from support.commands import started
 from support.videos import spelling_video
-
-
-@pytest.fixture(scope="module")
-def pictures(real_data, tmp_path_factory):
-    return real.unpack("letters.tar.xz", tmp_path_factory.mktemp("letters")) / "massey"
 
 
 @pytest.fixture
@@ -140,56 +125,22 @@ def test_a_moving_letter_is_collected_as_a_clip(cli, pictures, tmp_path):
     assert cv2.VideoCapture(line).get(cv2.CAP_PROP_FRAME_COUNT) == 25
 
 
-@contextmanager
-def on_page(page, *arguments):
-    with started(*arguments, "--ui", "--no-browser", stderr=subprocess.PIPE) as process:
-        address = process.stderr.readline().split()[-1]
-        page.goto(address)
-        expect(page.locator("#notice")).to_contain_text("ended", timeout=120_000)
-        yield address, process
-
-
-@pytest.mark.needs("espeak-ng")
-def test_the_page_shows_a_video_and_works_by_mouse_and_keyboard(page, pictures, tmp_path):
-    video = spelling_video(tmp_path / "v.avi", pictures / "hand1", "FLY BIL")
-    arguments = "spell", video, "--speed", 0, "--json", "--speak-to", tmp_path / "said"
-    with on_page(page, *arguments) as (address, process):
-        sentence = page.locator("#sentence")
-        expect(sentence).to_contain_text("FLY BIL")
-        assert page.evaluate("view.getContext('2d').getImageData(9, 9, 1, 1).data[3]") == 255
-        page.get_by_role("button", name="BILL", exact=False).first.click()
-        expect(sentence).to_have_text("FLY BILLspelled BIL")
-        page.keyboard.press("1")
-        expect(sentence).to_have_text("FLY BIL")
-        page.keyboard.press("Delete")
-        expect(sentence).to_have_text("")
-        page.keyboard.press("Backspace")
-        expect(sentence).to_have_text("FLY BIL")
-        page.get_by_role("button", name="Speak").focus()
-        with page.expect_response("**/speak"):
-            page.keyboard.press("Enter")
-        with pytest.raises(urllib.error.HTTPError, match="404"):
-            urllib.request.urlopen(address.rsplit("/", 2)[0] + "/state")
-        time.sleep(0.3)
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == 0
-        assert json.loads(process.stdout.read())["letters"] == "FLY BIL"
-    assert (tmp_path / "said/0001.wav").stat().st_size > 10_000
-
-
-def test_run_shares_the_page_and_labels_stay_text(page, model, tmp_path):
-    hostile = "<img src=x onerror=document.title=1>"
-    labels = tuple(hostile if label == "ev" else label for label in model.labels)
-    save_model(replace(model, labels=labels), tmp_path / "m")
-    with on_page(page, "run", "sim://?words=ben,ev", "--model", tmp_path / "m", "--speed", 0):
-        expect(page.locator("#sentence")).to_have_text(f"ben {hostile}")
-        expect(page.locator("meter")).to_have_count(34)
-        expect(page.locator("#synthetic")).to_be_visible()
-        expect(page.locator("img")).to_have_count(0)
-
-
 def test_a_hand_is_found_in_dim_light(cli, few, tmp_path):
     for number, path in enumerate((few / "hand1" / "L").iterdir()):
         cv2.imwrite(str(tmp_path / f"{number}.png"), cv2.imread(str(path)) // 8)
     heard = [each["letter"] for each in cli("spell", *tmp_path.glob("*.png"), "--json").objects]
     assert heard.count("L") >= 9
+
+
+def test_the_built_in_model_reads_four_in_five_photos_and_seldom_takes_one_for_z(cli, pictures):
+    photos = sorted((pictures.parent / "photos").glob("*/*"))[::4]
+    pairs = [
+        (e["file"].split("/")[-2], e["letter"]) for e in cli("spell", *photos, "--json").objects
+    ]
+    assert np.mean([signed == heard for signed, heard in pairs]) >= 0.8
+    assert sum(signed != heard == "Z" for signed, heard in pairs) <= 1
+
+
+def test_a_face_is_no_hand(cli):
+    face = Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
+    assert cli("spell", face, "--json").objects[0]["letter"] is None

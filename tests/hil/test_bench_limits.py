@@ -9,7 +9,8 @@ from glovebench.core.data import Chunk, End, GloveSpec, LinkDown, LinkUp, Span, 
 from glovebench.core.errors import InputError
 from glovebench.core.formats.table import StreamOptions
 from glovebench.core.recognise.contract import Word
-from glovebench.hil.guided.bench import Limits, bench_signing, bench_unattended
+from glovebench.hil.guided.bench import bench_signing, bench_unattended
+from glovebench.hil.guided.limits import Limits
 from glovebench.hil.sources.address import open_glove
 from support.gloves import live
 from support.streams import random_counts, sample_frames

@@ -6,9 +6,10 @@ from junitparser import JUnitXml
 from glovebench.core.errors import LinkError
 from glovebench.core.recognise.methods import train
 from glovebench.core.store.importing.load import load_dataset
-from glovebench.hil.guided.bench import Limits, bench_signing
+from glovebench.hil.guided.bench import bench_signing
 from glovebench.hil.guided.calibrate import guided_calibration
 from glovebench.hil.guided.collect import Plan, collect
+from glovebench.hil.guided.limits import Limits
 from support.commands import served, started
 from support.wearer import worn_glove
 

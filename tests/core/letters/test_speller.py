@@ -1,6 +1,9 @@
+from itertools import islice, product
+
 import pytest
 
 from glovebench.core.errors import InputError
+from glovebench.core.letters.lexicon import Lexicon
 from glovebench.core.letters.speller import Speller
 from glovebench.core.recognise.contract import Word
 from glovebench.core.store.lexicon import load_lexicon
@@ -74,3 +77,57 @@ def test_a_hunspell_dictionary_brings_its_affixes(tmp_path):
         spelled("EVLER EULER OKRL ", lexicon=load_lexicon(tmp_path / "tr.dic")).text
         == "EVLER EVLER OKUL"
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "text"),
+    [
+        ("HELL", "O", "HELLO"),
+        ("HEL", "LO HI", "HELLO HI"),
+        ("HEL", "O", "HELLO"),
+        ("HELL", " OK", "HELLO OK"),
+        ("HELL", "WOW", "HELLO WOW"),
+    ],
+)
+def test_the_rest_of_a_word_that_was_taken_early_is_not_typed_again(before, after, text):
+    speller = spelled(before)
+    speller.choose("HELLO")
+    for letter in after:
+        speller.space() if letter == " " else speller.type(Word(letter, 0, 0, 0.9))
+    assert speller.text == text
+
+
+def test_any_word_can_be_corrected_or_removed_while_another_is_spelled():
+    speller = spelled("GO HONE NOW PL", 0.95)
+    assert "HOME" in speller.suggestions(1)
+    speller.choose("HOME", 1)
+    speller.choose("", 0)
+    speller.type(Word("S", 0, 0, 0.9))
+    assert (speller.text, speller.unfinished.text) == ("HOME NOW PLS", "PLS")
+
+
+def hunspell(folder, affixes, *stems):
+    (folder / "d.aff").write_text(f"SET UTF-8\n{affixes}", encoding="utf-8")
+    (folder / "d.dic").write_text("\n".join([str(len(stems)), *stems]), encoding="utf-8")
+    return load_lexicon(folder / "d.dic")
+
+
+def test_a_noun_with_a_capital_keeps_its_forms(tmp_path):
+    german = hunspell(
+        tmp_path, "CHECKSHARPS\nSFX A Y 1\nSFX A 0 e .\n", "Tisch/A", "mische", "Straße"
+    )
+    assert (
+        spelled("TISCHE STRASSE STRASSA NISCHE ", lexicon=german).text
+        == "TISCHE STRASSE STRASSE MISCHE"
+    )
+
+
+def test_turkish_keeps_its_two_letters_i(tmp_path):
+    turkish = hunspell(tmp_path, "LANG tr_TR\n", "kız", "iyi", "kiz", "İzmir")
+    assert [word in turkish for word in ("KIZ", "İYİ", "İZMİR", "IYI")] == [True, True, True, False]
+    assert turkish.correct("İZNİR") == "İZMİR"
+
+
+def test_a_large_list_without_counts_corrects_too():
+    words = dict.fromkeys(map("".join, islice(product("bcfghlpwz", repeat=6), 250_000)), 1)
+    assert Lexicon(words | {"water": 1}, own=["Ayla"]).correct("WATEU") == "WATER"
