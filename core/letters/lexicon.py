@@ -53,8 +53,10 @@ class Lexicon:
         return self._lower(word) in self._counts or self._is_form(self._lower(word))
 
     def _is_form(self, word: str) -> bool:
-        # Only in capitals does SS stand for ß. Asked so of all words, spylls accepts too much.
-        cases = word, self._upper(word[:1]) + word[1:], *[self._upper(word)] * ("ss" in word)
+        # Of a word that is all capitals, spylls takes any letter for a stem. So it is asked that
+        # only where SS may stand for ß.
+        cases = [word, self._upper(word[:1]) + word[1:]][: len(word)]
+        cases += [self._upper(word)] * ("ss" in word)
         return bool(self._accepts and any(map(self._accepts, cases)))
 
     def _lower(self, word: str) -> str:

@@ -9,7 +9,7 @@ from glovebench.core.errors import InputError, needs_extra
 from glovebench.core.letters.lexicon import Lexicon
 from glovebench.core.store.files import about
 
-_ENTRY = re.compile(r"([^\W\d_]+)(?:[ \t,;\"]+(\d+))?")
+_ENTRY = re.compile(r"([^\W\d_]+)(?:[ \t,;\"]+(\d+(?:\.\d+)?(?:[eE]\+?\d\d?)?))?")
 
 
 def load_lexicon(dictionary: Path | None = None, extra: Path | None = None) -> Lexicon:
@@ -42,7 +42,7 @@ def _word_list(path: Path) -> dict[str, int]:
         entries = _ENTRY.findall(unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")))
         if not entries:
             raise InputError("lists no words")
-    return {word: max(1, int(count or 1)) for word, count in entries}
+    return {word: max(1, round(float(count or 1))) for word, count in entries}
 
 
 def _hunspell(path: Path, own: list[str]) -> Lexicon:

@@ -75,7 +75,11 @@ def test_the_terminal_shows_a_line_for_each_and_all_about_a_failure():
 
 
 def test_json_has_every_field():
-    assert shown.fields(FAILED) == vars(FAILED) | {"check": "sign", "evidence": f"{BYTES} 24 25"}
+    assert shown.fields(FAILED) == vars(FAILED) | {
+        "check": "sign",
+        "evidence": f"{BYTES} 24 25",
+        "at_s": [],
+    }
 
 
 @pytest.mark.parametrize("note", ["", "synthetic"])

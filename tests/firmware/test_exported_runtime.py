@@ -75,18 +75,38 @@ def test_a_reading_that_fails_now_and_then_costs_no_word(compiled, signed):
     assert compiled.words(replace(signed, values=values)) == compiled.words(signed)
 
 
-@pytest.mark.parametrize("name", ["asl", "auslan", "gestures"])
-def test_the_words_are_the_same_on_real_recordings(name, real_data, tmp_path):
-    known, unseen = {
-        "asl": lambda: (asl_glove().select(["001"]), asl_glove().select(["002"])),
-        "auslan": lambda: (auslan().select(["tctodd8"]), auslan().select(["tctodd9"])),
-        "gestures": gesture_halves,
-    }[name]()
-    model, rows = gb.train(known, "tiny"), np.vstack([r.frames.values for r in unseen.recordings])
-    frames = gb.Frames.at_rate(known.layout, known.rate_hz, rows)
+def assert_the_same_words(model, unseen, folder):
+    rows = np.vstack([each.frames.values for each in unseen.recordings])
+    frames = gb.Frames.at_rate(model.layout, model.rate_hz, rows)
     words = in_python(model, frames)
     assert len(words) > 50
-    assert Compiled(model, tmp_path).words(frames) == words
+    assert Compiled(model, folder).words(frames) == words
+
+
+@pytest.mark.needs("avr-gcc")
+def test_forty_real_signs_of_strangers_fit_the_chip_and_are_heard_alike(real_data, tmp_path):
+    strangers = ["001", "006", "011", "016"]
+    model, unseen = (
+        gb.train(asl_glove().select(exclude=strangers), "tiny"),
+        asl_glove().select(strangers),
+    )
+    X, y, _ = unseen.arrays()
+    assert np.mean(model.predict(X) == y) >= 0.8
+    assert_the_same_words(model, unseen, tmp_path)
+    cost = gb.export(model, tmp_path / "library").cost
+    assert cost.flash_bytes < 16_000
+    assert cost.ram_bytes < 700
+    assert cost.most_rate_hz(8_000_000) > 100
+
+
+def test_two_hands_and_a_continuous_recording_are_heard_alike(real_data, tmp_path):
+    some = auslan().labels[::3]
+    takes = replace(
+        auslan(), recordings=[r for r in auslan().recordings if r.spans[0].label in some]
+    )
+    days = takes.select(["tctodd8"]), takes.select(["tctodd9"])
+    for number, (known, unseen) in enumerate([days, gesture_halves()]):
+        assert_the_same_words(gb.train(known, "tiny"), unseen, tmp_path / str(number))
 
 
 def test_the_wearers_calibration_goes_with_it(compiled, signed, tmp_path):

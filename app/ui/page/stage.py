@@ -92,7 +92,7 @@ class Stage:
             if found.word:
                 self._rivals.append((found.word, [label for label, _ in found.likeliest]))
             self._likeliest = found.likeliest
-            self._why = "" if found.word else f"Not spoken: {found.reason}."
+            self._why = "" if found.word else f"The last movement gave no word: {found.reason}."
 
     def act(self, action: str, text: str = "", at: int = -1) -> None:
         speller = self.speller

@@ -60,7 +60,7 @@ def test_undo_steps_back_through_choices_clearing_and_letters():
 
 
 def test_own_words_are_kept_and_can_replace_english(tmp_path):
-    (tmp_path / "w.csv").write_text("\ufeffNusic;\r\n\r\nkitap;12\n", encoding="utf-8")
+    (tmp_path / "w.csv").write_text("\ufeffNusic;\r\n\r\nkitap;1.2E+01\n", encoding="utf-8")
     assert (
         spelled("NUSIC WATEU ", lexicon=load_lexicon(extra=tmp_path / "w.csv")).text
         == "NUSIC WATER"

@@ -79,13 +79,6 @@ def test_it_keeps_the_law(law):
     law.check(tiny_model().recogniser, tiny_model().labels, examples=6)
 
 
-def test_it_names_four_in_five_real_signs_of_unseen_signers(real_data):
-    unseen = ["001", "006", "011", "016"]
-    model = gb.train(asl_glove().select(exclude=unseen), "tiny")
-    X, y, _ = asl_glove().select(unseen).arrays()
-    assert np.mean(model.predict(X) == y) >= 0.8
-
-
 def test_a_real_sign_is_not_spoken_again_when_its_hold_ends(real_data, tmp_path):
     own = asl_glove().select(["004"])
     own = replace(own, recordings=[r for r in own.recordings if r.spans[0].label in "abdsuy"])
