@@ -1,6 +1,7 @@
 """What an export costs on the glove, and what to do with it."""
 
 import shlex
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -10,34 +11,30 @@ from glovebench.firmware.export.library import Export
 
 def exported(done: Export) -> tuple[str, dict[str, Any]]:
     """As text, and as the fields of a JSON object."""
-    cost, about = done.cost, "" if done.cost.is_measured else "about "
-    lines = [f"Flash: {about}{cost.flash_bytes:,} bytes", f"RAM: {about}{cost.ram_bytes:,} bytes"]
-    if done.clock_hz:
-        times = (
-            f"{1e3 * cost.longest_cycles / hz:.1f} ms at {hz // 10**6} MHz" for hz in CLOCKS_HZ
-        )
-        how = (
-            "Measured on an emulated ATmega328P"
-            if cost.is_measured
-            else ("Estimated for an ATmega328P, as the emulator is not installed")
-        )
-        lines += [
-            f"Time for a frame, at most: {about}{', '.join(times)}",
-            f"{how}. It keeps up with {done.rate_hz:.4g} Hz from a clock of "
-            f"{done.clock_hz // 10**6} MHz.",
-        ]
+    scheme, sketches = "avr" if done.clock_hz else "native", list(map(str, done.sketches))
+    source = shlex.quote(f"{scheme}://?sketch={sketches[0]}&dataset=YOUR_TAKES")
+    lines = [
+        *_costs(done),
+        *(f"Example: {each}" for each in sketches),
+        f"In a sketch of your own: #include <{done.header}>",
+        *done.cautions,
+        f"To try it: glovebench bench {source} --model device",
+    ]
+    fields = asdict(done.cost) | {"rate_hz": done.rate_hz, "clock_hz": done.clock_hz}
+    return "\n".join(lines), fields | {"sketches": sketches, "cautions": done.cautions}
+
+
+def _costs(done: Export) -> Iterator[str]:
+    cost, about, rate = done.cost, "about " * (not done.cost.is_measured), f"{done.rate_hz:.4g} Hz"
+    yield f"Flash: {about}{cost.flash_bytes:,} bytes"
+    yield f"RAM: {about}{cost.ram_bytes:,} bytes"
+    if not done.clock_hz:
+        yield f"Time for a frame: not measured on an ESP32. It is fed at {rate}."
+        return
+    times = (f"{1e3 * cost.longest_cycles / hz:.1f} ms at {hz / 1e6:g} MHz" for hz in CLOCKS_HZ)
+    yield f"Time for a frame, at most: {about}{', '.join(times)}"
+    yield f"It keeps up with {rate} from a clock of {done.clock_hz / 1e6:g} MHz."
+    if cost.is_measured:
+        yield "Measured on an emulated ATmega328P."
     else:
-        lines += [
-            f"Time for a frame: not measured on an ESP32. It is fed at {done.rate_hz:.4g} Hz."
-        ]
-    lines += [f"Example: {each}" for each in done.sketches]
-    lines += [f"In a sketch of your own: #include <{done.header}>", *done.cautions]
-    source = (
-        f"{'avr' if done.clock_hz else 'native'}://?sketch={done.sketches[0]}&dataset=YOUR_TAKES"
-    )
-    lines += [f"To try it: glovebench bench {shlex.quote(source)} --model device"]
-    fields = asdict(cost) | {"rate_hz": done.rate_hz, "clock_hz": done.clock_hz}
-    return "\n".join(lines), fields | {
-        "sketches": list(map(str, done.sketches)),
-        "cautions": done.cautions,
-    }
+        yield "Estimated for an ATmega328P, as the emulator is not installed."
