@@ -51,12 +51,20 @@ def _opened(
     cached = cache_folder() / f"{name}-{code_digest()}-{library_versions()}.safetensors"
     with contextlib.suppress(InputError):
         return load(cached)
-    model = make()
-    with contextlib.suppress(InputError, OSError):  # a read-only home only costs time
-        save(model, cached)
-        for each in set(cached.parent.glob(f"{name}-*.safetensors")) - {cached}:
-            if each.stat().st_mtime < time.time() - _STALE_S:
-                each.unlink()
+    from filelock import FileLock
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # a read-only home only costs time
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(cached.parent / f"{name}.lock"))
+        with contextlib.suppress(InputError):
+            return load(cached)  # another process has made it meanwhile
+        model = make()
+        with contextlib.suppress(InputError, OSError):
+            save(model, cached)
+            for each in set(cached.parent.glob(f"{name}-*.safetensors")) - {cached}:
+                if each.stat().st_mtime < time.time() - _STALE_S:
+                    each.unlink()
     return model
 
 

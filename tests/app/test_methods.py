@@ -38,8 +38,9 @@ def without_torch(*arguments):
     "method", ["elm", "fla-elm", "fla-elm --pca", "ann", "cnn", "cnn --pca", "tcn"]
 )
 def test_a_method_learns_and_its_file_gives_the_same_words_without_torch(
-    cli, dataset, tmp_path, method
+    cli, dataset, tmp_path, monkeypatch, method
 ):
+    monkeypatch.setattr("glovebench.core.recognise.default.tcn._BATCH_STEPS", 256)  # for speed
     path = tmp_path / "m"
     assert cli("train", dataset, "-o", path, "--method", *method.split()).status == 0
     run = ["run", LONE_WORDS, "--model", path, "--json"]

@@ -66,8 +66,9 @@ def opened(page, path):
     ],
 )
 def test_a_report_stands_alone_and_shows_its_command(
-    cli, page, tmp_path, monkeypatch, arguments, phrases
+    cli, page, model, tmp_path, monkeypatch, arguments, phrases
 ):
+    monkeypatch.setattr("glovebench.hil.builtin.train_on_simulated", lambda seed: model)
     monkeypatch.chdir(tmp_path)
     cli(*arguments, "--report", "r.html")
     text = opened(page, tmp_path / "r.html")

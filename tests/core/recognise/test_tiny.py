@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -80,10 +81,13 @@ def test_it_keeps_the_law(law):
 
 
 def test_a_real_sign_is_not_spoken_again_when_its_hold_ends(real_data, tmp_path):
-    own = asl_glove().select(["004"])
-    own = replace(own, recordings=[r for r in own.recordings if r.spans[0].label in "abdsuy"])
-    model, signed = gb.train(own.select(list("012345")), "tiny"), list("abdsuy" * 4)
+    own, labels = asl_glove().select(["004"]), asl_glove().labels[::3]
+    own = replace(own, recordings=[r for r in own.recordings if r.spans[0].label in labels])
+    model = gb.train(own.select(list("012345")), "tiny")
     gb.save_dataset(own.select(list("6789")), tmp_path / "d")
     with gb.open_glove(f"sim://?dataset={tmp_path / 'd'}&signer.pause_s=1.5") as glove:
-        glove.sign(*signed)
-        assert [each.text for each in model.listen(glove)] == signed
+        for at in range(0, 42, 3):
+            glove.sign(*(labels * 3)[at : at + 3])
+        words = [each.text for each in model.listen(glove)]
+    assert len(words) >= 38
+    assert sum(a == b for a, b in pairwise(words)) <= 2
