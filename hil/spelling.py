@@ -32,6 +32,7 @@ class Spelling(NamedTuple):
     moments: Iterable[Moment]
     origin: Origin = "real"
     feed: Feed | None = None
+    is_live: bool = False
 
 
 def _is_glove(address: Address) -> bool:
@@ -60,10 +61,10 @@ def spellings(
         if _is_glove(address := Address.of(source)):
             is_unscripted = address.kind == "simulated" and "spell=" not in source
             fingers = open_spelling_model(model)
-            before_input(address.kind == "live")
+            before_input(is_live := address.kind == "live")
             with open_glove(address.with_query(*["spell=hello+world"] * is_unscripted)) as glove:
                 moments = glove_moments(_letters_of(glove.feed, fingers, notices, explain))
-                yield Spelling(source, False, moments, glove.origin, glove.feed)
+                yield Spelling(source, False, moments, glove.origin, glove.feed, is_live)
             continue
         from glovebench.hil.camera.pictures import camera_number, read_image, shots
         from glovebench.hil.camera.reading import StillReader, video_moments
@@ -80,14 +81,14 @@ def spellings(
                     lambda shot: seconds is None or shot.time_s < seconds, chain([first], frames)
                 )
                 moments = _paced(video_moments(letters(), wanted), speed)
-                before_input(camera_number(str(path)) is not None)
-                yield Spelling(str(path), False, moments)
+                before_input(is_live := camera_number(str(path)) is not None)
+                yield Spelling(str(path), False, moments, is_live=is_live)
 
 
 def _letters_of(
     feed: Feed, model: Model, notices: Notices, explain: Callable[[Explanation], None]
 ) -> Iterator[tuple[Batch, list[Word], list[Gap]]]:
-    finder = GapFinder(feed.receiver)
+    finder = GapFinder(feed.receiver, model.layout)
     tell = explain if isinstance(model.engine, Discerning) else None
     for batch, letters, _ in Listener(feed, model, notices=notices, explain=tell).to_end():
         yield batch, letters, finder.feed(batch.frames)

@@ -58,16 +58,15 @@ def monitor(source: Source, flags: StreamFlags, page: PageFlags) -> None:
     """Show live channel bars, rate and loss, until Ctrl-C."""
     from glovebench.app.ui.monitor import monitor as show
     from glovebench.hil.sources.address import Address
-    from glovebench.hil.watch.link import LinkWatch
+    from glovebench.hil.watch.stream import watched_batches
 
     with page.open(None) as audience:
         audience.wait_for_page(Address.of(source).kind == "live")
         with flags.paced().until_stopped(source) as glove:
             if audience.has_page:
                 audience.stage.begin(glove.name, ORIGIN_NOTES[glove.origin], glove.feed)
-                with glove.feed.tapped(LinkWatch(glove.feed, audience.notices)):
-                    for batch in glove.feed.batches():
-                        audience.stage.show_signs(batch)
+                for batch in watched_batches(glove.feed, audience.notices):
+                    audience.stage.show_signs(batch)
             else:
                 show(glove)
         if not glove.feed.stopped:

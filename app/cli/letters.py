@@ -90,6 +90,7 @@ def spell(
                 with stopping_on_signal(stop.set):
                     follower.follow(spelling, stop)
                 if stop.is_set():
+                    say(f"Stopped in {spelling.name}. Nothing after it was read.")
                     return
         audience.linger()
 

@@ -121,7 +121,8 @@ def run(
         def opened(source: str) -> Iterator["Glove"]:
             audience.wait_for_page(Address.of(source).kind == "live")
             with flags.until_stopped(source) as glove, keep.recording(glove):
-                stage.begin(glove.name, ORIGIN_NOTES[glove.origin], glove.feed)
+                needed = recogniser.layout if recogniser else None
+                stage.begin(glove.name, ORIGIN_NOTES[glove.origin], glove.feed, needed)
                 yield glove
 
         def explained(found: "Explanation") -> None:

@@ -1,12 +1,13 @@
 """Follows each source of letters to its end, and words the results."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from glovebench.app.ui.page.stage import Stage
 from glovebench.core.inspect.gaps import Gap
-from glovebench.core.origin import ORIGIN_NOTES
+from glovebench.core.origin import ORIGIN_NOTES, origin_fields
 from glovebench.hil.spelling import Spelling
 
 _NO_HAND = "no hand was found"
@@ -19,7 +20,10 @@ class _Result:
 
     name: str
     source: int
+    fields: dict[str, object]
+    is_still: bool = False
     had_hand: bool = False
+    is_cut: bool = False
     gaps: list[Gap] = field(default_factory=list)
     told: tuple[str, str] | None = None
 
@@ -45,7 +49,11 @@ class Follower:
         if spelling.is_still:
             self._read_still(spelling)
             return
-        result = _Result(spelling.name, stage.speller.source)
+        result = _Result(
+            spelling.name,
+            stage.speller.source,
+            origin_fields(spelling.origin) if spelling.feed else {},
+        )
         self._words_told = len(stage.speller.entries)
         for moment in spelling.moments:
             stage.show(moment)
@@ -53,6 +61,7 @@ class Follower:
             result.gaps += moment.gaps
             self._tell_words()
             if stop.is_set():
+                result.is_cut = not spelling.is_live  # Ctrl-C is how a live one ends
                 break
         with stage.lock:
             stage.speller.space()
@@ -70,6 +79,8 @@ class Follower:
             "confidence": round(confidence, 4),
         }
         self._on_result(f"{spelling.name}\t{letter or _NO_HAND}", fields)
+        source = self._stage.speller.source
+        self._results.append(_Result(spelling.name, source, {}, True, True, told=(letter, letter)))
 
     def _tell_words(self) -> None:
         entries = self._stage.speller.entries
@@ -78,8 +89,11 @@ class Follower:
         self._words_told = len(entries)
 
     def _tell_results(self) -> None:
+        by_source = defaultdict(list)
+        for word in self._stage.speller.words:
+            by_source[word.source].append(word)
         for result in self._results:
-            own = [each for each in self._stage.speller.words if each.source == result.source]
+            own = by_source[result.source]
             now = " ".join(each.spelled for each in own), " ".join(each.text for each in own)
             if now != result.told:
                 self._on_result(*_worded(result, *now))
@@ -88,7 +102,13 @@ class Follower:
 
 def _worded(result: _Result, spelled: str, text: str) -> tuple[str, dict[str, object]]:
     remarks = [f"spelled {spelled}"] * (spelled != text)
-    fields: dict[str, object] = {"file": result.name, "letters": spelled, "text": text}
+    said = {"letter": text or None} if result.is_still else {"letters": spelled, "text": text}
+    fields = {"file": result.name, **said, **result.fields}
+    if not result.had_hand:
+        fields["hand_found"] = False
+    if result.is_cut:
+        remarks.append("cut short")
+        fields["cut_short"] = True
     if gaps := result.gaps:
         times = ", ".join(f"{a:.1f} to {b:.1f} s" for a, b in gaps[:_SHOWN_GAPS])
         more = f" and {len(gaps) - _SHOWN_GAPS} more times" * (len(gaps) > _SHOWN_GAPS)
@@ -97,5 +117,5 @@ def _worded(result: _Result, spelled: str, text: str) -> tuple[str, dict[str, ob
     if result.told:
         remarks.append("corrected")
         fields["corrected"] = True
-    said = text + f"\t({'; '.join(remarks)})" * bool(remarks) if result.had_hand else _NO_HAND
-    return f"{result.name}\t{said}", fields
+    line = text + f"\t({'; '.join(remarks)})" * bool(remarks) if result.had_hand else _NO_HAND
+    return f"{result.name}\t{line}", fields

@@ -42,4 +42,5 @@ def conclusion(crossing: Crossing, limit: float) -> str:
     doubt = "chance may move that beyond the values tried, so try more --seeds"
     if within is not None and beyond is not None:
         doubt = f"allowing for chance, between {within:g} and {beyond:g}"
-    return f"Word error passes {limit:.1%} {found}; {doubt}."
+    side = "higher" if crossing.beyond > crossing.within else "lower"
+    return f"Word error passes {limit:.1%} {found}; {doubt}. It is worse at {side} values."

@@ -46,7 +46,8 @@ def left_out_lines(twin: Twin) -> Iterator[str]:
         longest = max(found, key=lambda each: each.end_s - each.start_s)
         sources = len({each.source for each in found})
         yield (
-            f"Left out {channel} ({reason}): {len(found)} stretches in {sources} recordings, "
+            f"Left out {channel} ({reason}): {len(found)} stretch{'es' * (len(found) > 1)} in "
+            f"{sources} recording{'s' * (sources > 1)}, "
             f"such as {longest.start_s:.1f} to {longest.end_s:.1f} s of {longest.source}"
         )
 

@@ -28,10 +28,10 @@ class Finding:
     at_s: tuple[float, ...] = ()
 
 
-def unfinished(why: str, so_far: Sequence[Finding] = ()) -> list[Finding]:
+def unfinished(why: str, so_far: Sequence[Finding] = (), fix: str = _LET_IT_END) -> list[Finding]:
     """The verdict on a run that did not reach its end. What held until then is no pass."""
     return [
-        Finding("finished", "fail", why, "a run to its end", fix=_LET_IT_END),
+        Finding("finished", "fail", why, "a run to its end", fix=fix),
         *(
             replace(each, status="skip", message=f"cut short, with {each.message} until then")
             if each.status == "pass"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glovebench.core.data import Frames
+from glovebench.core.data import Frames, Layout
 from glovebench.core.stream.receiver import Receiver
 from glovebench.core.stream.resample import max_hole_s
 
@@ -31,13 +31,15 @@ def gaps_in(frames: Frames, rate_hz: float | None = None) -> list[Gap]:
 
 
 class GapFinder:
-    """For a stream that comes in pieces."""
+    """For a stream that comes in pieces. A row that lacks one of the `needed` channels is none."""
 
-    def __init__(self, receiver: Receiver) -> None:
-        self._receiver = receiver
+    def __init__(self, receiver: Receiver, needed: Layout | None = None) -> None:
+        self._receiver, self._needed = receiver, needed
         self._last: list[Frames] = []
 
     def feed(self, frames: Frames) -> list[Gap]:
+        if self._needed and len(frames):
+            frames = frames[np.isfinite(frames.select(self._needed).values).all(axis=1)]
         if not len(frames):
             return []
         both, self._last = Frames.concatenate([*self._last, frames]), [frames[-1:]]

@@ -41,7 +41,7 @@ class Trace:
         counted = [each.samples.lost for each in readings if each.samples.lost is not None]
         lost = np.concatenate(counted) if counted else np.zeros(len(frames), np.int64)
         if not counted and decoder.has_clock and len(frames) > 2:
-            lost[1:] = _lost_by_clock(np.diff(frames.time_s)) * ~frames.breaks[1:]
+            lost[1:] = lost_by_clock(np.diff(frames.time_s)) * ~frames.breaks[1:]
         return cls(readings[0].link, readings[0].hand, decoder, frames, arrival_s, ends, lost)
 
     @property
@@ -80,7 +80,7 @@ def keeps_beat(steps_s: np.ndarray) -> bool:
     return len(steps_s) > 1 and bool(_beats(steps_s)[1].mean() > 0.9)
 
 
-def _lost_by_clock(steps_s: np.ndarray) -> np.ndarray:
+def lost_by_clock(steps_s: np.ndarray) -> np.ndarray:
     whole, on_beat = _beats(steps_s)
     return np.maximum(whole - 1, 0) * on_beat * keeps_beat(steps_s)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from glovebench.core.letters.lexicon import Lexicon
+from glovebench.core.letters.lexicon import Lexicon, look_alike
 from glovebench.core.recognise.contract import Word
 
 GONE_S = 1.2  # without a hand, which ends a word
@@ -85,9 +85,9 @@ class Speller:
         self._hand_s = self._letter_s = 0.0
 
     def type(self, letter: Word) -> None:
-        # One letter that is awaited may go unseen, as half of a double often does.
-        if letter.text in (awaited := self._awaited)[:2]:
-            self._awaited = awaited.partition(letter.text)[2]
+        # One letter that is awaited may be misread, or go unseen, as half of a double often does.
+        if letter.text in (awaited := self._awaited)[:2] or look_alike(letter.text, awaited[:1]):
+            self._awaited = awaited[1 + max(0, awaited[:2].find(letter.text)) :]
             *others, last = self.entries
             self._state = _State((*others, last._replace(spelled=last.spelled + letter.text)))
             return

@@ -12,6 +12,8 @@ from glovebench.core.recognise.contract import Prediction, Word
 from glovebench.hil.camera.pictures import Shot, paper_input, region
 from glovebench.hil.camera.tracker import Tracker
 
+_SHOWN_AGAIN_S, _LONGEST_S = 0.1, 10.0
+
 
 def video_moments(model: LetterModel, shots: Iterable[Shot]) -> Iterator[Moment]:
     if isinstance(model, PaperCnn):
@@ -25,10 +27,16 @@ def video_moments(model: LetterModel, shots: Iterable[Shot]) -> Iterator[Moment]
             ]
             yield Moment(time_s, typed, seen, bool(seen.label), region(image), counts_frames=True)
         return
-    reader, time_s = model.reader(), 0.0
-    tracker = Tracker(stills=False)
-    for time_s, image in shots:
-        points = tracker.find(image)
+    reader, tracker = model.reader(), Tracker(stills=False)
+    time_s, points = 0.0, None
+    for next_s, image in shots:
+        # A video of a still hand may leave frames out. Each is shown until the next.
+        if points is not None and next_s - time_s > 2 * _SHOWN_AGAIN_S:
+            for again_s in np.arange(time_s, min(next_s, time_s + _LONGEST_S), _SHOWN_AGAIN_S)[
+                1:
+            ].tolist():
+                yield Moment(again_s, reader.feed(again_s, points), reader.current)
+        time_s, points = next_s, tracker.find(image)
         typed = reader.feed(time_s, points)
         yield Moment(time_s, typed, reader.current, points is not None, image, points)
     yield Moment(time_s, reader.flush(), has_hand=False)

@@ -7,7 +7,8 @@ _BUDGET = "raise the baud rate, or lower the rate, or send fewer bytes"
 _ORDER = "check the order of the select pins, of the analog pins, and of the IMU's words"
 
 FIXES = {
-    "R1": "send each frame with one Serial.write, and remove every print from that port",
+    "R1": "send each frame with one Serial.write, and remove every print from that port. If it is "
+    "meant to print text, pass --layout",
     "R2": "put the version in the header's top four bits, and leave bits 2 and 3 clear",
     "R3": "start the CRC from 0xFFFF, run it over bytes 2 to 33, and send its high byte first",
     "R4": "begin streaming at power-up, without waiting for a start command",
@@ -30,7 +31,7 @@ FIXES = {
     "R21": "check each command's sync bytes and CRC before obeying it",
     "R22": "take command bytes one at a time as they come, and never wait for the rest",
     "R23": "start the counters and the rate afresh at power-up, and keep none of them in EEPROM",
-    "R24": _ORDER,
+    "R24": f"if doctor finds the IMU missing, mend that first; else {_ORDER}",
     "R25": "read IMU words as int16_t, and send analog counts as they are",
     "R26": "make analog pins INPUT, without a pull-up, and set the ranges that the hello gives",
     "R27": "wait about 60 microseconds after selecting a MUX input, before reading it",

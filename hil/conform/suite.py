@@ -72,7 +72,7 @@ def conform(
     if not findings:
         raise InputError(f"{', '.join(only)}: is no check of what {glove.name} sends")
     if all(each.status == "skip" for each in findings):
-        return unfinished(f"no check could be made: {findings[0].message}", findings)
+        return unfinished(f"no check could be made: {findings[0].message}", findings, fix="")
     is_short = run.is_short or glove.feed.stopped
     if is_short or (glove.feed.ended and not glove.connection.is_fixed):
         return unfinished(f"{glove.feed.ending} after {glove.feed.now_s:.1f} s", findings)

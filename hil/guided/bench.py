@@ -49,9 +49,11 @@ def bench_unattended(glove: Glove, limits: Limits, seconds: float | None = None)
             f"{glove.feed.ending} after {glove.feed.now_s:.1f}{of_wanted} s", findings
         )
     elif not seen.traces:
-        findings = unfinished("no frames came: try glovebench doctor", findings)
+        findings = unfinished("no frames came: try glovebench doctor", findings, fix="")
     elif all(each.status == "skip" for each in findings):
-        findings = unfinished("no check can be made of it: bench the port or a capture", findings)
+        findings = unfinished(
+            "no check can be made of it: bench the port or a capture", findings, fix=""
+        )
     return BenchRun(seen, findings, end_s=_end_s(glove, seen))
 
 

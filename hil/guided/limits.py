@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from glovebench.hil.glove import Glove
 
 _FIXES = {
     "word-error": ". Mend any failure of the link first; then run --explain says why a sign failed",
-    "latency": "train on labelled sentences, or on takes that end when their sign does",
+    "latency": "mend any failure of the link first; then train on takes that end with their sign",
     "rate": "time the loop by micros(), not by delay(), and raise the baud rate if lines are long",
     "loss": "move the radio nearer, raise the baud rate, or send fewer frames",
     "jitter": "take slow work out of the loop, and move the radio nearer",
@@ -86,7 +87,13 @@ def link_findings(
     lost_s = _times_s(
         traces, (np.r_[t.lost[1:] > 0, s] for t, s in zip(traces, silent, strict=True))
     )
-    yield judged("loss", loss, limits.loss, "{:.2%}", why if traces else "no frames came", lost_s)
+    found = judged("loss", loss, limits.loss, "{:.2%}", why if traces else "no frames came", lost_s)
+    for trace in compress(traces, silent) if found.status == "fail" else ():
+        who, last_s = f"the {trace.hand} hand" if trace.hand else "it", trace.frames.time_s[-1]
+        found = replace(
+            found, fix=f"{who} stopped for good at {last_s:.1f} s: try glovebench doctor"
+        )
+    yield found
     delays_s = [extra_delay_s(trace) for trace in traces] if timed else []
     jitter_s = max((float(np.percentile(each, 99)) for each in delays_s), default=None)
     yield judged(

@@ -17,8 +17,8 @@ _IMU_RAIL = 32_767
 
 
 class MissingWatch:
-    def __init__(self, notices: Notices) -> None:
-        self._notices = notices
+    def __init__(self, notices: Notices, consequence: str = "No words without") -> None:
+        self._notices, self._consequence = notices, consequence
         self._known_s: np.ndarray | None = None
         self._gone = ""
 
@@ -38,7 +38,8 @@ class MissingWatch:
                 self._gone, at = gone, f"at {frames.time_s[row]:.1f} s"
                 self._notices.end(self, "" if gone else f"All channels are back {at}.")
                 if gone:
-                    self._notices.begin(self, f"No words without {gone}, which dropped out {at}.")
+                    since = f"dropped out at {known_s[row, missing[row]].max():.1f} s"
+                    self._notices.begin(self, f"{self._consequence} {gone}, which {since}.")
 
 
 def _named(layout: Layout, missing: np.ndarray) -> str:

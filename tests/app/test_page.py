@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -123,6 +124,7 @@ def test_the_monitor_names_the_hand_that_is_dead(page):
     source = "sim://?board.links=2&fault=disconnect:left@1+60"
     with on_page(page, "monitor", source, "--speed", 0, "--seconds", 4):
         expect(page.locator("#notice")).to_contain_text("left hand's link is down")
+        expect(page.locator("#notice")).to_contain_text("No readings from the left hand")
         expect(page.locator("#health")).to_contain_text("frames/s")
         expect(page.locator("#output")).to_be_hidden()
         titles = page.locator("#panels h2").all_inner_texts()
@@ -181,3 +183,18 @@ def test_a_hand_at_rest_hardly_moves_on_its_scales():
     for first in range(0, 400, 2):
         scales.see(frames[first : first + 2])
     assert (np.ptp(rows, axis=0) < 0.2 * np.ptp(scales.ends(), axis=0)).all()
+
+
+@pytest.mark.parametrize(("clock", "lost"), [("&board.time_column=time_ms", "1"), ("", "unknown")])
+def test_a_text_gloves_losses_are_counted_or_said_to_be_unknown(cli, clock, lost):
+    source = f"sim://?board.format=csv&board.hands=right&link.loss=0.15&link.loss_run=1{clock}"
+    assert re.search(
+        rf"lost {lost}(\d\.| )", cli("monitor", source, "--seconds", 30, "--speed", 0).out
+    )
+
+
+def test_a_hand_that_drops_out_is_a_gap_in_the_result(cli):
+    source = "sim://?spell=cat+hello&fault=i2c-hang:right@3+2&board.links=2"
+    (result,) = cli("spell", source, "--json").objects
+    assert result["gaps"] == [[pytest.approx(3, abs=0.2), pytest.approx(5, abs=0.2)]]
+    assert result["synthetic"]

@@ -144,3 +144,8 @@ def test_the_built_in_model_reads_four_in_five_photos_and_seldom_takes_one_for_z
 def test_a_face_is_no_hand(cli):
     face = Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
     assert cli("spell", face, "--json").objects[0]["letter"] is None
+
+
+def test_a_video_with_few_frames_is_read(cli, pictures, tmp_path):
+    video = spelling_video(tmp_path / "v.avi", pictures / "hand1", "FLY", 1.5, 0.5, rate_hz=2)
+    assert cli("spell", video, "--json").objects[0]["letters"] == "FLY"

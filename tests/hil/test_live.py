@@ -84,7 +84,7 @@ def test_the_user_is_told_when_a_hand_drops_out_and_returns(cli):
     address = "sim://?board.links=2&fault=silent-port:left@3+4"
     notices = cli("run", address, "--model", "builtin", "--seconds", 12).err.splitlines()
     assert [line for line in notices if "synthetic" not in line] == [
-        "No words without the left hand, which dropped out at 3.5 s.",
+        "No words without the left hand, which dropped out at 3.0 s.",
         "All channels are back at 7.0 s.",
     ]
 

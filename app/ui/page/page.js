@@ -19,8 +19,8 @@ function act(action, body = "") {
   fetch(action + word, { method: "POST", body }).catch(() => {});
 }
 
-function word({ at, spelled, text, gap }, isUnfinished) {
-  const own = spelled === text ? text : make("ruby", "", text, make("rt", "", `spelled ${spelled}`));
+function word({ at, was, text, gap }, isUnfinished) {
+  const own = was ? make("ruby", "", text, make("rt", "", was)) : text;
   const element = make("span", `${at === chosen ? "chosen" : ""} ${isUnfinished ? "unfinished" : ""}`, own);
   element.dataset.at = at;
   return [element, " ", ...(gap ? [make("span", "fail", "[gap]"), " "] : [])];

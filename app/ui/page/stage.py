@@ -8,11 +8,12 @@ from typing import Literal
 import numpy as np
 
 from glovebench.app.ui.page.traces import Traces
+from glovebench.core.data import Layout
 from glovebench.core.errors import GlovebenchError, unknown
 from glovebench.core.inspect.gaps import Gap, GapFinder
 from glovebench.core.letters.counting import SPACE
 from glovebench.core.letters.moments import Moment, in_order
-from glovebench.core.letters.speller import Speller
+from glovebench.core.letters.speller import Entry, Speller
 from glovebench.core.recognise.contract import Explanation, Word
 from glovebench.core.stream.batch import Batch
 from glovebench.hil.feed import Feed
@@ -46,12 +47,14 @@ class Stage:
         self._points: list[list[float]] = []
         self._pictures = 0
 
-    def begin(self, name: str, origin: str, feed: Feed | None = None) -> None:
-        """Another source."""
+    def begin(
+        self, name: str, origin: str, feed: Feed | None = None, needed: Layout | None = None
+    ) -> None:
+        """Another source. Without its `needed` channels, no word can be heard."""
         with self.lock:
             self.speller.next_source()
             self._name, self.origin, self.status = name, origin, ("running", "")
-            self._gaps, self._image = GapFinder(feed.receiver) if feed else None, None
+            self._gaps, self._image = GapFinder(feed.receiver, needed) if feed else None, None
             self._traces = Traces(feed) if feed and self._is_served else None
 
     def tell(self, event: str) -> None:
@@ -143,7 +146,7 @@ class Stage:
                 "likeliest": self._likeliest,
                 "why": self._why,
                 "words": [
-                    {"at": at, "spelled": e.spelled, "text": e.text, "gap": e.precedes_gap}
+                    {"at": at, "text": e.text, "was": _as_it_came(e), "gap": e.precedes_gap}
                     for at, e in enumerate(words[first:], first)
                 ],
                 "is_unfinished": len(words) > len(speller.entries),
@@ -156,3 +159,8 @@ class Stage:
         from glovebench.hil.camera.pictures import jpeg
 
         return jpeg(image)
+
+
+def _as_it_came(entry: Entry) -> str:
+    how = "spelled" if entry.confidences else "heard"
+    return f"{how} {entry.spelled}" if entry.spelled != entry.text else ""

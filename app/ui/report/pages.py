@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from glovebench.sim.fit.twin import Twin
 
 _POOR, _SHOWN_FAILURES = 0.5, 10
-_LONG_S, _SHOWN_WORDS = 20.0, 1000
+_LONG_S, _SHOWN_WORDS = 15.0, 1000
 _ALIKE = 1.5  # times
 _LATENCY = "Latency runs from a sign's end until its word is out, for the words that were right."
 
@@ -157,19 +157,22 @@ def bench(run: BenchRun) -> Iterator[Part]:
 
 def fit(twin: Twin, sides: tuple[str, str]) -> Iterator[Part]:
     rows = list(comparison(twin))
-    far = [each for each in rows if each.differs_by(_ALIKE)]
+    telling = [each for each in rows if each.real or each.simulated]
+    far, faults = [each for each in telling if each.differs_by(_ALIKE)], list(left_out_lines(twin))
     fix = "record for longer, with the hand at rest for some of it, or edit the scenario file."
     lines = [f"{e.quantity}: {e.real:.3g}, and {e.simulated:.3g} in the twin" for e in far]
-    failures = _listed("Figures that differ", lines, fix)
-    near = _of(len(rows) - len(far), len(rows), "figure")
-    yield Verdict("result", f"The twin is within {_ALIKE} times of its glove in {near}", failures)
+    failures = _listed("Faulty stretches", faults, "find their cause with glovebench doctor.")
+    failures += _listed("Figures that differ", lines, fix)
+    near = _of(len(telling) - len(far), len(telling), "figure")
+    text = f"The twin is within {_ALIKE} times of its glove in {near}"
+    yield Verdict("result", text + ", but faulty readings were left out" * bool(faults), failures)
     caption = "Each channel's noise, and how regularly frames arrive. In a good twin the two agree."
     key = [(f"● {sides[0]}", REAL), (f"✕ {sides[1]}", SIMULATED)]
     picture = Picture(partial(plot_twin, twin, sides), key)
     yield Plot(" beside ".join(sides).capitalize(), caption, [picture])
     yield Table("Figures", ["", *sides], rows, "Noise is in each channel's own unit.")
-    if lines := list(left_out_lines(twin)):
-        yield Table("Faulty stretches", [""], [[line] for line in lines])
+    if len(faults) > _SHOWN_FAILURES:
+        yield Table("Every faulty stretch", [""], [[line] for line in faults])
 
 
 def sweep(

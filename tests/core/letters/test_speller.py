@@ -85,6 +85,7 @@ def test_a_hunspell_dictionary_brings_its_affixes(tmp_path):
         ("HELL", "O", "HELLO"),
         ("HEL", "LO HI", "HELLO HI"),
         ("HEL", "O", "HELLO"),
+        ("H", "SLLC", "HELLO"),
         ("HELL", " OK", "HELLO OK"),
         ("HELL", "WOW", "HELLO WOW"),
     ],
