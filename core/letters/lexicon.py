@@ -18,7 +18,7 @@ _CORRECTED_UP_TO = 0.5  # one doubtful look-alike or one double, and no other ed
 _COMMON = 5e-6  # of all words written; a rarer one is no likelier than somebody's name
 _COST_IN_DECADES = 6.0  # a whole edit outweighs being a million times as common
 _LONGEST = 32
-_OWN_COUNT = 10**10  # makes a user's word commoner than all but a few
+_OWN_COUNT = 10**8  # makes a user's word as common as an everyday one
 _DOTLESS = str.maketrans("I", "ı"), str.maketrans("i", "İ")
 
 
