@@ -17,6 +17,7 @@ _FRAMES_KEY = re.compile(
     r".*(frames|data|samples|values|sequences?|readings|records?|recordings?|takes|rows)", re.I
 )
 _LABEL_KEY = re.compile(r"(y|labels?|targets?|classes)([_ -].*)?|.*[_ -](y|labels?)", re.I)
+_NAMES_KEY = re.compile(r"columns|channels|headers?|(column|channel|feature)_?names", re.I)
 _SPLIT = re.compile("train|test|val(?!ue)", re.I)
 _LONG_LIST = 16  # a frame's own lists, such as its fingers, are shorter
 
@@ -136,7 +137,9 @@ def _of_keys(tree: Mapping[str, Any], part: Part) -> Iterator[Table]:
     groups: dict[object, dict[str, np.ndarray]] = {}
     for key, array in arrays.items():
         split = _SPLIT.search(key)
-        groups.setdefault((len(array), split and split[0].lower()), {})[key] = array
+        # There may be just as many rows as there are names.
+        is_names = array.dtype == object and bool(_NAMES_KEY.fullmatch(key))
+        groups.setdefault((len(array), split and split[0].lower(), is_names), {})[key] = array
     texts = [a for a in arrays.values() if a.dtype == object]
     for group in groups.values():
         yield from _side_by_side(group, texts, part, is_alone=len(arrays) == len(group))

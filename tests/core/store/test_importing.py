@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import glovebench as gb
@@ -30,6 +30,7 @@ def test_every_shape_gives_the_same_takes_with_no_option_and_survives_saving(sha
 
 
 @settings(max_examples=120)
+@example("edge impulse", ",", 0, "ab", 1, 3, 3)  # as many rows as channels
 @given(
     st.sampled_from(list(SHAPES)), st.sampled_from(",;\t "), st.integers(0, 999),
     st.sampled_from(["ab", "abcd"]), st.integers(1, 6), st.integers(2, 70), st.integers(3, 6),
