@@ -52,29 +52,38 @@ def assert_all_is_in_view(page):
         assert page.locator("#input").bounding_box()["height"] > 200
 
 
+@pytest.mark.needs("espeak-ng")
 def test_two_videos_are_corrected_by_mouse_and_keyboard(page, pictures, tmp_path):
     videos = [
         spelling_video(tmp_path / f"{text}.avi", pictures / "hand1", text)
         for text in ("BIL", "FLY")
     ]
-    with on_page(page, "spell", *videos, "--speed", 0, "--json") as process:
+    with on_page(
+        page, "spell", *videos, "--speed", 0, "--json", "--speak-to", tmp_path / "said"
+    ) as process:
         sentence = page.locator("#sentence")
         expect(sentence).to_have_text("BILLspelled BIL FLY")
         assert page.evaluate("view.getContext('2d').getImageData(9, 9, 1, 1).data[3]") == 255
         assert_all_is_in_view(page)
         sentence.locator("ruby").click()
-        page.get_by_role("button", name="1 BIL", exact=True).click()
+        expect(page.locator("#suggestions button").first).to_have_text("1 BIL")
+        page.keyboard.press("1")
         expect(sentence).to_have_text("BIL FLY")
         page.keyboard.press("Delete")
         expect(sentence).to_have_text("")
         page.keyboard.press("Backspace")
-        expect(sentence).to_contain_text("FLY")
+        expect(sentence).to_have_text("BIL FLY")
+        page.get_by_role("button", name="Speak").click()
+        expect(page.locator("#speech")).to_contain_text("saved as")
+        page.get_by_role("button", name="FLYING").click()
+        expect(sentence).to_contain_text("FLYING")
         page.once("dialog", lambda dialog: dialog.accept("FLIES"))
         page.keyboard.press("t")
         expect(sentence).to_contain_text("FLIES")
         with pytest.raises(urllib.error.HTTPError, match="404"):
             urllib.request.urlopen(page.url.rsplit("/", 2)[0] + "/state")
         results = closed(process)
+    assert (tmp_path / "said/0001.wav").stat().st_size > 10_000
     assert [each["text"] for each in results[:3]] == ["BILL", "FLY", "BIL"]
     assert list({each["file"]: each["text"] for each in results}.values()) == ["BIL", "FLIES"]
     assert [each.get("corrected", False) for each in results[:3]] == [False, False, True]
@@ -88,6 +97,7 @@ def test_a_long_sentence_stays_text_and_moves_no_button(page, model, tmp_path):
     with on_page(page, "run", source, "--model", tmp_path / "m", "--speed", 0):
         expect(page.locator("#sentence")).to_contain_text(f"ben {hostile} ben")
         expect(page.locator("#likeliest")).to_contain_text(f"Likeliest: {hostile}")
+        expect(page.locator("#panels .key span")).to_have_count(34)
         expect(page.locator("#synthetic")).to_be_visible()
         expect(page.locator("img")).to_have_count(0)
         assert_all_is_in_view(page)
