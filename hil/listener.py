@@ -13,10 +13,9 @@ from glovebench.core.score.stream import feed_timed
 from glovebench.core.stream.batch import Batch
 from glovebench.core.stream.calibration import Calibration
 from glovebench.hil.feed import Feed
-from glovebench.hil.watch.decoding import DecodingWatch
-from glovebench.hil.watch.link import LinkWatch
 from glovebench.hil.watch.notices import Notices
 from glovebench.hil.watch.sensors import MissingWatch, StuckWatch
+from glovebench.hil.watch.stream import StreamWatch
 from glovebench.hil.watch.unfamiliar import UnfamiliarWatch
 
 
@@ -67,22 +66,16 @@ class Listener:
         elif calibration:
             raise InputError("a calibration goes with a model, not with a recogniser of your own")
         self._recogniser = recogniser
-        self._links: list[LinkWatch] = []
-        self._decoding: list[DecodingWatch] = []
+        self._batches = StreamWatch(feed, notices).batches if notices else feed.batches
         self._channels: list[MissingWatch | StuckWatch] = []
         if notices:
-            self._links = [LinkWatch(feed, notices)]
-            self._decoding = [DecodingWatch(feed, n, notices) for n in range(feed.source.links)]
             self._channels = [MissingWatch(notices)]
             self._channels += [StuckWatch(model.layout, model.reference, notices)] if model else []
 
     def pieces(self, until_s: float = math.inf) -> Iterator[Piece]:
         """Up to that time on the feed's clock. Words that are held back stay so."""
-        with self._feed.tapped(*self._links, *self._decoding):
-            for batch in self._feed.batches(until_s):
-                for watch in self._decoding:
-                    watch.see(batch)
-                yield Piece(batch, *self._hear(batch.frames) if len(batch.frames) else ([], []))
+        for batch in self._batches(until_s):
+            yield Piece(batch, *self._hear(batch.frames) if len(batch.frames) else ([], []))
 
     def last_piece(self) -> Piece:
         return Piece(Batch(Frames.empty(self._feed.receiver.layout)), self._recogniser.flush(), [])

@@ -80,7 +80,9 @@ class Follower:
         }
         self._on_result(f"{spelling.name}\t{letter or _NO_HAND}", fields)
         source = self._stage.speller.source
-        self._results.append(_Result(spelling.name, source, {}, True, True, told=(letter, letter)))
+        self._results.append(
+            _Result(spelling.name, source, {}, is_still=True, had_hand=True, told=(letter, letter))
+        )
 
     def _tell_words(self) -> None:
         entries = self._stage.speller.entries

@@ -32,9 +32,8 @@ def video_moments(model: LetterModel, shots: Iterable[Shot]) -> Iterator[Moment]
     for next_s, image in shots:
         # A video of a still hand may leave frames out. Each is shown until the next.
         if points is not None and next_s - time_s > 2 * _SHOWN_AGAIN_S:
-            for again_s in np.arange(time_s, min(next_s, time_s + _LONGEST_S), _SHOWN_AGAIN_S)[
-                1:
-            ].tolist():
+            shown_s = np.arange(time_s, min(next_s, time_s + _LONGEST_S), _SHOWN_AGAIN_S)
+            for again_s in shown_s[1:].tolist():
                 yield Moment(again_s, reader.feed(again_s, points), reader.current)
         time_s, points = next_s, tracker.find(image)
         typed = reader.feed(time_s, points)

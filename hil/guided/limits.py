@@ -88,11 +88,11 @@ def link_findings(
         traces, (np.r_[t.lost[1:] > 0, s] for t, s in zip(traces, silent, strict=True))
     )
     found = judged("loss", loss, limits.loss, "{:.2%}", why if traces else "no frames came", lost_s)
-    for trace in compress(traces, silent) if found.status == "fail" else ():
-        who, last_s = f"the {trace.hand} hand" if trace.hand else "it", trace.frames.time_s[-1]
-        found = replace(
-            found, fix=f"{who} stopped for good at {last_s:.1f} s: try glovebench doctor"
-        )
+    if found.status == "fail" and any(silent):
+        *_, dead = compress(traces, silent)
+        who, last_s = f"the {dead.hand} hand" if dead.hand else "it", dead.frames.time_s[-1]
+        fix = f"{who} stopped for good at {last_s:.1f} s: try glovebench doctor"
+        found = replace(found, fix=fix)
     yield found
     delays_s = [extra_delay_s(trace) for trace in traces] if timed else []
     jitter_s = max((float(np.percentile(each, 99)) for each in delays_s), default=None)
